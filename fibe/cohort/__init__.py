@@ -1,0 +1,1 @@
+"""Reading, checking and cleaning a table of patients."""

@@ -1,0 +1,1 @@
+"""The cross-validated loss of many feature subsets."""

@@ -1,0 +1,1 @@
+"""Numba engines, one module per model family."""

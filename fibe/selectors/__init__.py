@@ -1,0 +1,1 @@
+"""Feature selectors with the scikit-learn interface."""

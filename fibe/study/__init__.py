@@ -1,0 +1,1 @@
+"""A study: its settings, runs, validation loop, result and storage."""
