@@ -1,0 +1,1 @@
+"""The plots, the summary and the HTML report of a study."""

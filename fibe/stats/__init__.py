@@ -1,0 +1,1 @@
+"""Statistics for judging a model: arrays in, numbers out."""
