@@ -1,0 +1,261 @@
+"""The named metrics, each computed for every fold and a whole batch of predictions at once."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from fibe.arrays import Floats, Ints
+from fibe.checks import listing, one_of
+from fibe.task import CLASSIFICATION, REGRESSION
+
+PROBABILITY_FLOOR = 1e-6
+
+Reading = Literal["value", "label", "probability", "ranking"]
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The outcomes of some folds laid end to end; fold f is ``y[starts[f]:starts[f + 1]]``."""
+
+    y: np.ndarray
+    starts: Ints
+    n_classes: int
+
+    @classmethod
+    def of_one_fold(cls, y: np.ndarray, n_classes: int) -> "Truth":
+        return cls(y, np.array([0, len(y)]), n_classes)
+
+    def mean(self, values: np.ndarray) -> Floats:
+        """Each fold's mean along the last axis."""
+        totals = np.add.reduceat(values, self.starts[:-1], axis=-1, dtype=np.float64)
+        return totals / (self.starts[1:] - self.starts[:-1])
+
+    def indicators(self, codes: np.ndarray) -> np.ndarray:
+        """Class codes of shape (..., n) as flags of shape (..., n_classes, n)."""
+        return codes[..., None, :] == np.arange(self.n_classes)[:, None]
+
+    def by_output(self, per_class: np.ndarray) -> np.ndarray:
+        """Of two classes keep the event; of more, all."""
+        return per_class[..., 1:, :] if self.n_classes == 2 else per_class
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A measure of performance.
+
+    Attributes
+    ----------
+    reads : {"value", "label", "probability", "ranking"}
+        Values and class codes have shape (..., n). Probabilities have shape
+        (..., n_outputs, n), with one output for two classes. A ranking is shaped like them,
+        and only its order matters.
+    by_fold : callable
+        From a `Truth` and predictions to shape (..., n_folds); NaN where undefined.
+    is_row_mean : bool
+        Whether it is the mean of one term per row.
+    """
+
+    name: str
+    reads: Reading
+    by_fold: Callable[[Truth, np.ndarray], Floats]
+    higher_is_better: bool
+    bounds: tuple[float, float]
+    is_row_mean: bool = False
+
+    @property
+    def kind(self) -> str:
+        return REGRESSION if self.reads == "value" else CLASSIFICATION
+
+    def of(self, y: np.ndarray, predictions: np.ndarray, n_classes: int) -> Floats:
+        """The metric over all the rows given."""
+        return self.by_fold(Truth.of_one_fold(y, n_classes), predictions)[..., 0]
+
+    def as_loss(self, score: Floats) -> Floats:
+        """A score turned so that lower is better."""
+        if self.name == "R2":
+            return 1 - score
+        return -score if self.higher_is_better else score
+
+
+@dataclass(frozen=True)
+class ScorerMetric:
+    """A scikit-learn scorer. `twin` is the named metric that ranks subsets the same way."""
+
+    name: str
+    scorer: Callable[..., float]
+    twin: Metric | None = None
+    higher_is_better = True
+    bounds = (-math.inf, math.inf)
+    is_row_mean = False
+
+    @property
+    def kind(self) -> str | None:
+        return self.twin.kind if self.twin else None
+
+    def as_loss(self, score: Floats) -> Floats:
+        return -score
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> Floats:
+    """A quotient that is NaN, without a warning, where the denominator is 0."""
+    return numerator / np.where(denominator == 0, np.nan, denominator)
+
+
+def mean_of_defined(values: np.ndarray, axis: int = -1) -> Floats:
+    """The mean without NaNs; NaN, without a warning, where nothing else is left."""
+    undefined = np.isnan(values)
+    if not undefined.any():
+        return values.sum(axis=axis) / values.shape[axis]
+    return ratio(np.where(undefined, 0, values).sum(axis=axis), (~undefined).sum(axis=axis))
+
+
+def with_both_classes(probabilities: np.ndarray) -> Floats:
+    """Probabilities of shape (..., n_outputs, n) as (..., n_classes, n)."""
+    if probabilities.shape[-2] > 1:
+        return probabilities
+    return np.concatenate([1 - probabilities, probabilities], axis=-2)
+
+
+def _mae(truth: Truth, values: np.ndarray) -> Floats:
+    return truth.mean(np.abs(values - truth.y))
+
+
+def _mape(truth: Truth, values: np.ndarray) -> Floats:
+    return 100 * truth.mean(np.abs(ratio(values - truth.y, truth.y)))
+
+
+def _rmse(truth: Truth, values: np.ndarray) -> Floats:
+    return np.sqrt(truth.mean((values - truth.y) ** 2))
+
+
+def _r2(truth: Truth, values: np.ndarray) -> Floats:
+    sizes = np.diff(truth.starts)
+    shifted = truth.y - np.repeat(truth.y[truth.starts[:-1]], sizes)  # exactly 0 if constant
+    variance = truth.mean((shifted - np.repeat(truth.mean(shifted), sizes)) ** 2)
+    return 1 - ratio(truth.mean((values - truth.y) ** 2), variance)
+
+
+def _accuracy(truth: Truth, labels: np.ndarray) -> Floats:
+    return truth.mean(labels == truth.y)
+
+
+def class_shares(truth: Truth, labels: np.ndarray) -> tuple[Floats, Floats, Floats]:
+    """Per class and fold, the share of rows that are in it, are predicted in it, and both."""
+    actual, predicted = truth.indicators(truth.y), truth.indicators(labels)
+    return truth.mean(actual), truth.mean(predicted), truth.mean(actual & predicted)
+
+
+def _f1(truth: Truth, labels: np.ndarray) -> Floats:
+    actual, predicted, both = class_shares(truth, labels)
+    return mean_of_defined(truth.by_output(ratio(2 * both, actual + predicted)), axis=-2)
+
+
+def _roc_distance(truth: Truth, labels: np.ndarray) -> Floats:
+    actual, predicted, both = class_shares(truth, labels)
+    missed, false_alarms = 1 - ratio(both, actual), ratio(predicted - both, 1 - actual)
+    return mean_of_defined(truth.by_output(missed**2 + false_alarms**2), axis=-2)
+
+
+def _balanced_accuracy(truth: Truth, labels: np.ndarray) -> Floats:
+    actual, _, both = class_shares(truth, labels)
+    return mean_of_defined(ratio(both, actual), axis=-2)
+
+
+def _mcc(truth: Truth, labels: np.ndarray) -> Floats:
+    actual, predicted, both = class_shares(truth, labels)
+    covariance = both.sum(axis=-2) - (actual * predicted).sum(axis=-2)
+    spread = (1 - (actual**2).sum(axis=-2)) * (1 - (predicted**2).sum(axis=-2))
+    return np.nan_to_num(ratio(covariance, np.sqrt(spread)))
+
+
+def auc_by_output(truth: Truth, ranking: np.ndarray) -> Floats:
+    """Each output's AUC against the other classes, of shape (..., n_outputs, n_folds)."""
+    is_member = truth.by_output(truth.indicators(truth.y))
+    folds = np.split(ranking, truth.starts[1:-1], axis=-1)
+    ranks = np.concatenate([rankdata(fold, axis=-1) for fold in folds], axis=-1)
+    share, sizes = truth.mean(is_member), np.diff(truth.starts)
+    mean_rank = ratio(truth.mean(ranks * is_member), share)
+    return ratio(mean_rank - (share * sizes + 1) / 2, (1 - share) * sizes)
+
+
+def _auc(truth: Truth, ranking: np.ndarray) -> Floats:
+    return mean_of_defined(auc_by_output(truth, ranking), axis=-2)
+
+
+def _brier(truth: Truth, probabilities: np.ndarray) -> Floats:
+    errors = probabilities - truth.by_output(truth.indicators(truth.y))
+    return truth.mean((errors**2).sum(axis=-2))
+
+
+def _log_loss(truth: Truth, probabilities: np.ndarray) -> Floats:
+    if truth.n_classes == 2:
+        given = np.abs(probabilities[..., 0, :] - (truth.y == 0))
+    else:
+        given = probabilities[..., truth.y, np.arange(len(truth.y))]
+    return -truth.mean(np.log(given.clip(PROBABILITY_FLOOR, 1 - PROBABILITY_FLOOR)))
+
+
+_INF = math.inf
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("MAE", "value", _mae, False, (0, _INF), is_row_mean=True),
+        Metric("MAPE", "value", _mape, False, (0, _INF), is_row_mean=True),
+        Metric("RMSE", "value", _rmse, False, (0, _INF)),
+        Metric("R2", "value", _r2, True, (-_INF, 1)),
+        Metric("Accuracy", "label", _accuracy, True, (0, 1), is_row_mean=True),
+        Metric("F1-score", "label", _f1, True, (0, 1)),
+        Metric("binaryROC", "label", _roc_distance, False, (0, 2)),
+        Metric("AUC", "ranking", _auc, True, (0, 1)),
+        Metric("BalancedAccuracy", "label", _balanced_accuracy, True, (0, 1)),
+        Metric("MCC", "label", _mcc, True, (-1, 1)),
+        Metric("Brier", "probability", _brier, False, (0, 2), is_row_mean=True),
+        Metric("LogLoss", "probability", _log_loss, False, (0, _INF), is_row_mean=True),
+    )
+}
+_TWINS = {
+    "neg_mean_absolute_error": "MAE",
+    "neg_root_mean_squared_error": "RMSE",
+    "roc_auc": "AUC",
+    "roc_auc_ovr": "AUC",
+    "balanced_accuracy": "BalancedAccuracy",
+    "matthews_corrcoef": "MCC",
+    "neg_brier_score": "Brier",
+    "neg_log_loss": "LogLoss",
+}
+
+
+def find_metric(metric: Any, argument: str = "metric") -> Metric | ScorerMetric:
+    """The metric for one of our names, a scikit-learn scorer's name, or a scorer."""
+    if callable(metric):
+        return ScorerMetric(getattr(metric, "__name__", None) or repr(metric), metric)
+    name = str(metric).strip().lower()
+    if name == "f1":
+        return METRICS["F1-score"]
+    if name in get_scorer_names() and name not in map(str.lower, METRICS):
+        return ScorerMetric(name, get_scorer(name), METRICS.get(_TWINS.get(name, "")))
+    return METRICS[one_of(metric, METRICS, argument)]
+
+
+def metrics_for(kind: str) -> list[Metric]:
+    """The named metrics that suit regression, or classification."""
+    return [metric for metric in METRICS.values() if metric.kind == kind]
+
+
+def check_metric_suits(metric: Metric | ScorerMetric, kind: str, y: np.ndarray) -> None:
+    """Raise if the metric cannot be computed for this outcome."""
+    if metric.kind not in (None, kind):
+        suitable = listing(other.name for other in metrics_for(kind))
+        raise ValueError(
+            f"The metric '{metric.name}' is for {metric.kind}, but this task is {kind}. "
+            f"Choose from {suitable}, or change the task."
+        )
+    if metric.name in ("MAPE", "neg_mean_absolute_percentage_error") and (y == 0).any():
+        raise ValueError(
+            f"MAPE divides by the outcome, which is 0 in {(y == 0).sum()} row(s). Use 'MAE'."
+        )
