@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fibe.arrays import Floats
 from fibe.stats.intervals import Z_95
 
 
@@ -56,7 +57,7 @@ def stability(chosen: ArrayLike) -> Stability:
     return Stability(estimate, min(low, estimate), min(estimate + margin, 1.0), variance)
 
 
-def _why_undefined(marks: np.ndarray) -> str | None:
+def _why_undefined(marks: Floats) -> str | None:
     if len(marks) < 2:
         return "there are fewer than two selections to compare"
     if not marks.any():
