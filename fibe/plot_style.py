@@ -79,14 +79,13 @@ def literal(name: object) -> str:
     Dollar signs do not start maths, a leading underscore does not hide a legend entry, and
     control characters other than a line break become spaces.
     """
-    text = "".join(c if c.isprintable() or c == "\n" else " " for c in str(name))
-    text = text.replace("$", r"\$")
+    text = _printable(str(name)).replace("$", r"\$")
     return _ZERO_WIDTH + text if text.startswith("_") else text
 
 
 def wrapped(name: object, width: int = 50, max_lines: int = 2) -> str:
-    """Return one name as `literal` text over several lines, for a title or an axis label."""
-    text = _without_middle(" ".join(str(name).split()), width * max_lines)
+    """Return one name as `literal` text over about `max_lines`, for a title or axis label."""
+    text = _without_middle(_one_line(str(name)), width * max_lines)
     return literal(textwrap.fill(text, width))
 
 
@@ -97,13 +96,21 @@ def short_labels(names: Iterable[object], width: int = 40) -> list[str]:
     labels: where two would clash, they show the part that differs, or else are numbered.
     """
     texts = [str(name) for name in names]
-    labels = {text: _without_middle(" ".join(text.split()), width) for text in texts}
+    labels = {text: _without_middle(_one_line(text), width) for text in texts}
     for clashing in _clashes(labels):
         labels.update(_show_difference(clashing, width))
     while clashes := _clashes(labels):
         for number, text in enumerate(clashes[0], start=1):
             labels[text] += f" ({number})"
     return [literal(labels[text]) for text in texts]
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_printable(text).split())
 
 
 def _without_middle(text: str, width: int) -> str:
@@ -127,7 +134,7 @@ def _show_difference(texts: list[str], width: int) -> dict[str, str]:
         return {}
     room = width - opening - 1
     return {
-        text: text[:opening] + _ELLIPSIS + _without_end(" ".join(text[start:].split()), room)
+        text: text[:opening] + _ELLIPSIS + _without_end(_one_line(text[start:]), room)
         for text in texts
     }
 
