@@ -81,3 +81,10 @@ def known_names(names: Iterable[Hashable], known: Iterable[Hashable], argument: 
         if name not in columns:
             hint = nearest(name, columns) or f" The columns are {listing(columns)}."
             raise ValueError(f"{argument} names '{name}', which is not a column.{hint}")
+
+
+def verbosity(verbose: Any) -> int:
+    """`verbose` as 0 for silence, 1 for progress, or more for detail."""
+    if verbose is None or isinstance(verbose, bool | np.bool_):
+        return int(bool(verbose))
+    return whole_number(verbose, "verbose", minimum=0)

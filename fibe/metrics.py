@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
-from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.metrics import get_scorer_names
 
 from fibe.arrays import Floats, Ints
 from fibe.checks import listing, one_of
@@ -39,9 +40,13 @@ class Truth:
         """Class codes of shape (..., n) as flags of shape (..., n_classes, n)."""
         return codes[..., None, :] == np.arange(self.n_classes)[:, None]
 
-    def by_output(self, per_class: np.ndarray) -> np.ndarray:
-        """Of two classes keep the event; of more, all."""
-        return per_class[..., 1:, :] if self.n_classes == 2 else per_class
+
+class Shares(NamedTuple):
+    """The share of rows in each class, predicted in it, and both; (..., n_classes, n_folds)."""
+
+    actual: Floats
+    predicted: Floats
+    both: Floats
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class Metric:
         From a `Truth` and predictions to shape (..., n_folds); NaN where undefined.
     is_row_mean : bool
         Whether it is the mean of one term per row.
+    from_shares : callable or None
+        The same from `Shares`, for the metrics that choose their own threshold.
     """
 
     name: str
@@ -66,6 +73,7 @@ class Metric:
     higher_is_better: bool
     bounds: tuple[float, float]
     is_row_mean: bool = False
+    from_shares: Callable[[Shares], Floats] | None = None
 
     @property
     def kind(self) -> str:
@@ -84,10 +92,10 @@ class Metric:
 
 @dataclass(frozen=True)
 class ScorerMetric:
-    """A scikit-learn scorer. `twin` is the named metric that ranks subsets the same way."""
+    """A scikit-learn scorer, or its name. `twin` is the named metric that ranks the same way."""
 
     name: str
-    scorer: Callable[..., float]
+    scorer: Callable[..., float] | str
     twin: Metric | None = None
     higher_is_better = True
     bounds = (-math.inf, math.inf)
@@ -112,6 +120,11 @@ def mean_of_defined(values: np.ndarray, axis: int = -1) -> Floats:
     if not undefined.any():
         return values.sum(axis=axis) / values.shape[axis]
     return ratio(np.where(undefined, 0, values).sum(axis=axis), (~undefined).sum(axis=axis))
+
+
+def by_output(per_class: np.ndarray) -> np.ndarray:
+    """Along the class axis, second from last: of two classes keep the event; of more, all."""
+    return per_class[..., 1:, :] if per_class.shape[-2] == 2 else per_class
 
 
 def with_both_classes(probabilities: np.ndarray) -> Floats:
@@ -144,38 +157,50 @@ def _accuracy(truth: Truth, labels: np.ndarray) -> Floats:
     return truth.mean(labels == truth.y)
 
 
-def class_shares(truth: Truth, labels: np.ndarray) -> tuple[Floats, Floats, Floats]:
-    """Per class and fold, the share of rows that are in it, are predicted in it, and both."""
+def class_shares(truth: Truth, labels: np.ndarray) -> Shares:
+    """The shares for some predicted class codes, by fold."""
     actual, predicted = truth.indicators(truth.y), truth.indicators(labels)
-    return truth.mean(actual), truth.mean(predicted), truth.mean(actual & predicted)
+    return Shares(truth.mean(actual), truth.mean(predicted), truth.mean(actual & predicted))
 
 
-def _f1(truth: Truth, labels: np.ndarray) -> Floats:
-    actual, predicted, both = class_shares(truth, labels)
-    return mean_of_defined(truth.by_output(ratio(2 * both, actual + predicted)), axis=-2)
+def _f1(shares: Shares) -> Floats:
+    actual, predicted, both = shares
+    return mean_of_defined(by_output(ratio(2 * both, actual + predicted)), axis=-2)
 
 
-def _roc_distance(truth: Truth, labels: np.ndarray) -> Floats:
-    actual, predicted, both = class_shares(truth, labels)
+def _roc_distance(shares: Shares) -> Floats:
+    actual, predicted, both = shares
     missed, false_alarms = 1 - ratio(both, actual), ratio(predicted - both, 1 - actual)
-    return mean_of_defined(truth.by_output(missed**2 + false_alarms**2), axis=-2)
+    return mean_of_defined(by_output(missed**2 + false_alarms**2), axis=-2)
 
 
-def _balanced_accuracy(truth: Truth, labels: np.ndarray) -> Floats:
-    actual, _, both = class_shares(truth, labels)
-    return mean_of_defined(ratio(both, actual), axis=-2)
+def _balanced_accuracy(shares: Shares) -> Floats:
+    return mean_of_defined(ratio(shares.both, shares.actual), axis=-2)
 
 
-def _mcc(truth: Truth, labels: np.ndarray) -> Floats:
-    actual, predicted, both = class_shares(truth, labels)
+def _mcc(shares: Shares) -> Floats:
+    actual, predicted, both = shares
     covariance = both.sum(axis=-2) - (actual * predicted).sum(axis=-2)
     spread = (1 - (actual**2).sum(axis=-2)) * (1 - (predicted**2).sum(axis=-2))
     return np.nan_to_num(ratio(covariance, np.sqrt(spread)))
 
 
+def _through_shares(
+    formula: Callable[[Shares], Floats], truth: Truth, labels: np.ndarray
+) -> Floats:
+    return formula(class_shares(truth, labels))
+
+
+def _of_shares(
+    name: str, formula: Callable[[Shares], Floats], higher: bool, bounds: tuple[float, float]
+) -> Metric:
+    by_fold = partial(_through_shares, formula)
+    return Metric(name, "label", by_fold, higher, bounds, from_shares=formula)
+
+
 def auc_by_output(truth: Truth, ranking: np.ndarray) -> Floats:
     """Each output's AUC against the other classes, of shape (..., n_outputs, n_folds)."""
-    is_member = truth.by_output(truth.indicators(truth.y))
+    is_member = by_output(truth.indicators(truth.y))
     folds = np.split(ranking, truth.starts[1:-1], axis=-1)
     ranks = np.concatenate([rankdata(fold, axis=-1) for fold in folds], axis=-1)
     share, sizes = truth.mean(is_member), np.diff(truth.starts)
@@ -188,7 +213,7 @@ def _auc(truth: Truth, ranking: np.ndarray) -> Floats:
 
 
 def _brier(truth: Truth, probabilities: np.ndarray) -> Floats:
-    errors = probabilities - truth.by_output(truth.indicators(truth.y))
+    errors = probabilities - by_output(truth.indicators(truth.y))
     return truth.mean((errors**2).sum(axis=-2))
 
 
@@ -209,11 +234,11 @@ METRICS = {
         Metric("RMSE", "value", _rmse, False, (0, _INF)),
         Metric("R2", "value", _r2, True, (-_INF, 1)),
         Metric("Accuracy", "label", _accuracy, True, (0, 1), is_row_mean=True),
-        Metric("F1-score", "label", _f1, True, (0, 1)),
-        Metric("binaryROC", "label", _roc_distance, False, (0, 2)),
+        _of_shares("F1-score", _f1, True, (0, 1)),
+        _of_shares("binaryROC", _roc_distance, False, (0, 2)),
         Metric("AUC", "ranking", _auc, True, (0, 1)),
-        Metric("BalancedAccuracy", "label", _balanced_accuracy, True, (0, 1)),
-        Metric("MCC", "label", _mcc, True, (-1, 1)),
+        _of_shares("BalancedAccuracy", _balanced_accuracy, True, (0, 1)),
+        _of_shares("MCC", _mcc, True, (-1, 1)),
         Metric("Brier", "probability", _brier, False, (0, 2), is_row_mean=True),
         Metric("LogLoss", "probability", _log_loss, False, (0, _INF), is_row_mean=True),
     )
@@ -238,7 +263,7 @@ def find_metric(metric: Any, argument: str = "metric") -> Metric | ScorerMetric:
     if name == "f1":
         return METRICS["F1-score"]
     if name in get_scorer_names() and name not in map(str.lower, METRICS):
-        return ScorerMetric(name, get_scorer(name), METRICS.get(_TWINS.get(name, "")))
+        return ScorerMetric(name, name, METRICS.get(_TWINS.get(name, "")))
     return METRICS[one_of(metric, METRICS, argument)]
 
 

@@ -55,9 +55,9 @@ class Regression:
         """What folds keep in proportion: here, nothing."""
         return np.zeros(len(y), dtype=np.int64)
 
-    def uninformed_output(self, y: np.ndarray) -> Floats:
-        """What a model with no feature predicts: the mean."""
-        return np.array([y.mean()])
+    def constant_outputs(self, y: np.ndarray) -> Floats:
+        """What a model with no feature can predict, a line each: the mean, or else the median."""
+        return np.array([[y.mean()], [np.median(y)]])
 
 
 @dataclass(frozen=True)
@@ -106,10 +106,10 @@ class Classification:
         """What folds keep in proportion: the classes."""
         return y
 
-    def uninformed_output(self, y: np.ndarray) -> Floats:
-        """What a model with no feature predicts: the event's prevalence, or every class's."""
+    def constant_outputs(self, y: np.ndarray) -> Floats:
+        """What a model with no feature predicts, in one line: the prevalence of each output."""
         shares = np.bincount(y, minlength=self.n_classes) / len(y)
-        return shares[1:] if self.n_classes == 2 else shares
+        return np.array([shares[1:] if self.n_classes == 2 else shares])
 
 
 Task = Regression | Classification
@@ -118,7 +118,7 @@ Task = Regression | Classification
 def make_task(outcome: ArrayLike, kind: str | None = None, pos_label: Any = None) -> Task:
     """The task for an outcome without gaps.
 
-    With no `kind`, text, booleans and two-valued numbers are classes.
+    With no `kind`, text, booleans, pandas categories and two-valued numbers are classes.
     """
     labels = [_plain(label) for label in pd.unique(np.asarray(outcome, dtype=object))]
     if len(labels) < 2:
@@ -127,7 +127,8 @@ def make_task(outcome: ArrayLike, kind: str | None = None, pos_label: Any = None
             "to predict. Check that it is the right column."
         )
     if kind is None:
-        is_quantity = infer_dtype(labels) in _NUMBER_KINDS and len(labels) > 2
+        is_category = isinstance(getattr(outcome, "dtype", None), pd.CategoricalDtype)
+        is_quantity = infer_dtype(labels) in _NUMBER_KINDS and len(labels) > 2 and not is_category
         kind = REGRESSION if is_quantity and pos_label is None else CLASSIFICATION
     if kind == CLASSIFICATION:
         return _classification(labels, pos_label)

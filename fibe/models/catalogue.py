@@ -1,0 +1,118 @@
+"""The model for a name or for a user's estimator."""
+
+from typing import Any
+
+from sklearn.base import is_classifier, is_regressor
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
+
+from fibe.checks import listing, one_of
+from fibe.models.estimators import (
+    AbstainingAdaBoost,
+    LinearMachineClassifier,
+    LinearMachineRegressor,
+    RescaledSVC,
+)
+from fibe.scoring.compiled.boosted_rbf import BoostedRbfEngine
+from fibe.scoring.compiled.boosted_trees import BoostedTreesEngine
+from fibe.scoring.compiled.forest import ForestEngine
+from fibe.scoring.compiled.linear_svm import LinearSvmEngine
+from fibe.scoring.compiled.logistic import LogisticEngine
+from fibe.scoring.compiled.rbf_svm import RbfEngine
+from fibe.scoring.compiled.ridge import RidgeEngine
+from fibe.scoring.model import Learner, Model, Output, final_step
+from fibe.task import CLASSIFICATION, REGRESSION
+
+CONSENSUS = "consensus"
+
+# The first three of each kind make up its consensus.
+_LEARNERS = {
+    REGRESSION: (
+        Learner("linearSVR", LinearMachineRegressor(), "value", LinearSvmEngine, is_linear=True),
+        Learner("gaussianSVR", SVR(), "value", RbfEngine, holds_rows=True),
+        Learner("RegressionForest", RandomForestRegressor(max_depth=5), "value", ForestEngine),
+        Learner("AdaBoostDT", AdaBoostRegressor(), "value", BoostedTreesEngine),
+        Learner("AdaBoostSVR", AdaBoostRegressor(SVR()), "value", BoostedRbfEngine, holds_rows=True),
+        Learner("ridge", Ridge(), "value", RidgeEngine, is_linear=True),
+    ),
+    CLASSIFICATION: (
+        Learner("linearSVC", LinearMachineClassifier(), "margin", LinearSvmEngine, is_linear=True),
+        Learner("gaussianSVC", SVC(), "margin", RbfEngine, holds_rows=True),
+        Learner("RandomForest", RandomForestClassifier(max_depth=5), "probability", ForestEngine),
+        Learner("AdaBoostDT", AbstainingAdaBoost(), "score", BoostedTreesEngine),
+        Learner(
+            "AdaBoostSVC", AbstainingAdaBoost(RescaledSVC()), "score", BoostedRbfEngine,
+            holds_rows=True,
+        ),
+        Learner(
+            "logistic", LogisticRegression(tol=1e-8, max_iter=2000), "logit", LogisticEngine,
+            is_linear=True,
+        ),
+    ),
+}  # fmt: skip
+
+
+def model_names(kind: str | None = None) -> list[str]:
+    """The names for regression or classification, or all of them."""
+    kinds = [kind] if kind else list(_LEARNERS)
+    names = [learner.name for each in kinds for learner in _LEARNERS[each]]
+    return [*dict.fromkeys(names), CONSENSUS]
+
+
+def kind_of_model(model: Any, argument: str) -> str | None:
+    """Whether a name or an estimator is for regression or classification; None if for both."""
+    if hasattr(model, "get_params") and not isinstance(model, type):
+        if is_classifier(model) or is_regressor(model):
+            return CLASSIFICATION if is_classifier(model) else REGRESSION
+        raise ValueError(f"{argument} must be a classifier or a regressor, not {model!r}.")
+    name = one_of(model, model_names(), argument)
+    kinds = [kind for kind in _LEARNERS if name in model_names(kind)]
+    return kinds[0] if len(kinds) == 1 else None
+
+
+def find_model(model: Any, kind: str, argument: str = "model_name") -> Model:
+    """The model for a name or a scikit-learn estimator, in a task of this kind."""
+    own_kind = kind_of_model(model, argument)
+    if own_kind not in (None, kind):
+        raise ValueError(
+            f"{argument}={model!r} is for {own_kind}, but this task is {kind}. "
+            f"Choose from {listing(model_names(kind))}, or change the task."
+        )
+    if not isinstance(model, str):
+        return Model(" ".join(repr(model).split()), (_learner_for(model),))
+    name = one_of(model, model_names(kind), argument)
+    if name == CONSENSUS:
+        return Model(name, _LEARNERS[kind][:3])
+    return Model(name, tuple(learner for learner in _LEARNERS[kind] if learner.name == name))
+
+
+def _learner_for(estimator: Any) -> Learner:
+    last = final_step(estimator)
+    is_linear = isinstance(last, LinearSVC) or getattr(last, "kernel", None) == "linear"
+    return Learner(
+        type(last).__name__,
+        estimator,
+        _output_of(estimator),
+        is_linear=is_linear,
+        holds_rows=True,  # nothing is known about what it keeps
+    )
+
+
+def _output_of(estimator: Any) -> Output:
+    last = final_step(estimator)
+    if is_regressor(estimator):
+        return "value"
+    if isinstance(last, SVC | NuSVC | LinearSVC):
+        return "margin"
+    if isinstance(last, LogisticRegression):
+        return "logit"
+    # AdaBoost's probabilities all lie close to one half.
+    if hasattr(estimator, "predict_proba") and not isinstance(last, AdaBoostClassifier):
+        return "probability"
+    return "score" if hasattr(estimator, "decision_function") else "label"

@@ -1,0 +1,80 @@
+"""How a model is described to the scorer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from fibe.scoring.engine import Engine, Fits
+from fibe.task import Task
+
+Output = Literal["value", "margin", "logit", "probability", "score", "label"]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """One estimator, and the compiled engine that equals it, if there is one.
+
+    Attributes
+    ----------
+    output : str
+        What it gives: a regression's "value", a support vector machine's "margin", a logistic
+        model's "logit", a "probability", some other decision "score", or only a "label".
+    is_linear : bool
+        Its output is a weighted sum of the columns.
+    holds_rows : bool
+        Once fitted it contains training rows, as a kernel machine does.
+    """
+
+    name: str
+    estimator: Any
+    output: Output
+    engine: Callable[[Fits], Engine] | None = None
+    is_linear: bool = False
+    holds_rows: bool = False
+
+    def fresh(self, task: Task, seed: int, weighted: bool) -> Any:
+        """An unfitted copy, seeded, for outcomes coded by `task`.
+
+        With `weighted`, a support vector machine balances its classes unless told otherwise.
+        """
+        estimator = seeded(self.estimator, seed)
+        last = final_step(estimator)
+        class_weight = getattr(last, "class_weight", False)
+        if isinstance(class_weight, dict):
+            codes = task.encode(np.array(list(class_weight), dtype=object), "class_weight")
+            last.class_weight = dict(zip(codes.tolist(), class_weight.values(), strict=True))
+        elif class_weight is None and weighted and self.output == "margin":
+            last.class_weight = "balanced"
+        return estimator
+
+
+@dataclass(frozen=True)
+class Model:
+    """One learner, or the several of a consensus."""
+
+    name: str
+    learners: tuple[Learner, ...]
+
+    @property
+    def is_compiled(self) -> bool:
+        return all(learner.engine for learner in self.learners)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone in which every `random_state` left at None is `seed`."""
+    copy = clone(estimator)
+    unset = [
+        name
+        for name, value in copy.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return copy.set_params(**dict.fromkeys(unset, seed))
+
+
+def final_step(estimator: Any) -> Any:
+    """The last step of a pipeline, or the estimator itself."""
+    return final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
