@@ -1,0 +1,163 @@
+"""The checked settings of the method, shared by `fibe()` and `FIBESelector`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from fibe.arrays import Ints
+from fibe.checks import flag, one_of, real_number, seed_from, whole_number
+from fibe.folds import check_cv, make_splits
+from fibe.metrics import METRICS, Metric, ScorerMetric, check_metric_suits, find_metric
+from fibe.models.catalogue import find_model, kind_of_model
+from fibe.scoring.compiled.kernel_budget import check_kernel_memory, kernel_bytes
+from fibe.scoring.custom import check_scorer
+from fibe.scoring.model import Model
+from fibe.scoring.sample import Sample, check_sampler
+from fibe.scoring.scorer import Objective
+from fibe.search import Rules
+from fibe.task import CLASSIFICATION, REGRESSION, Task
+from fibe.voting import TWO_STAGE_VOTES, VOTES
+
+# All the searches that run at once keep their kernel matrices within this.
+_KERNEL_BYTES_IN_ALL = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """Everything that decides what a run selects and fits."""
+
+    task: Task
+    model: Model
+    metric: Metric | ScorerMetric
+    search_loss: str
+    vote: str
+    cv: Any
+    rules: Rules
+    sampler: Any
+    prefilter: Any
+    scale: bool
+    seed: int
+
+    @property
+    def objective(self) -> Objective:
+        """What the search fits and minimises."""
+        is_smoothed = self.search_loss == "auto" and self.task.kind == CLASSIFICATION
+        metric = METRICS["LogLoss"] if is_smoothed else self.metric
+        return Objective(self.model, metric, weighted=is_smoothed, sampler=self.sampler)
+
+    @property
+    def n_stages(self) -> int:
+        return 2 if self.vote in TWO_STAGE_VOTES else 1
+
+    def affordable_jobs(self, n_jobs: int | None, n_rows: int) -> int | None:
+        """`n_jobs`, lowered if kernel matrices need that. Raises if even one cannot fit."""
+        if not any(learner.engine and learner.holds_rows for learner in self.model.learners):
+            return n_jobs
+        check_kernel_memory(n_rows)
+        most = max(1, _KERNEL_BYTES_IN_ALL // kernel_bytes(n_rows))
+        return most if effective_n_jobs(n_jobs) > most else n_jobs
+
+
+class Options:
+    """A caller's arguments, looked up by `FIBESelector`'s names and reported by the caller's."""
+
+    def __init__(self, values: Mapping[str, Any], own_names: Mapping[str, str]) -> None:
+        self._values, self._own_names = values, own_names
+
+    def name(self, option: str) -> str:
+        return self._own_names.get(option, option)
+
+    def __getitem__(self, option: str) -> Any:
+        return self._values[self.name(option)]
+
+    def named(self, option: str) -> tuple[Any, str]:
+        """The value and the name, as the checks take them."""
+        return self[option], self.name(option)
+
+
+def implied_kind(options: Options) -> str | None:
+    """Regression or classification, if the task, model, metric or balancing says which."""
+    if options["task"] is not None:
+        kind = one_of(options["task"], ("auto", REGRESSION, CLASSIFICATION), options.name("task"))
+        if kind != "auto":
+            return kind
+    hints = (
+        options["estimator"] is not None and kind_of_model(*options.named("estimator")),
+        options["scoring"] is not None and find_metric(*options.named("scoring")).kind,
+        _sampler(options["balance"]) and CLASSIFICATION,
+    )
+    return next((hint for hint in hints if hint), None)
+
+
+def make_procedure(options: Options, task: Task, y: np.ndarray) -> Procedure:
+    """Check every option against the task."""
+    model, metric = options["estimator"], options["scoring"]
+    metric = find_metric(task.default_metric if metric is None else metric, options.name("scoring"))
+    check_metric_suits(metric, task.kind, y)
+    sampler = _sampler(options["balance"])
+    if sampler and task.kind == REGRESSION:
+        raise ValueError("balance evens out classes, but this task is regression. Leave it off.")
+    search_loss = one_of(options["search_loss"], ("auto", "metric"), "search_loss")
+    return Procedure(
+        task=task,
+        model=find_model(
+            task.default_model if model is None else model, task.kind, options.name("estimator")
+        ),
+        metric=metric,
+        search_loss=search_loss,
+        vote=one_of(options["voting"], VOTES, options.name("voting")),
+        cv=check_cv(*options.named("cv")),
+        rules=_rules(options, task, search_loss),
+        sampler=sampler,
+        prefilter=_prefilter(options["prefilter"]),
+        scale=flag(options["scale"], "scale"),
+        seed=seed_from(options["random_state"]),
+    )
+
+
+def check_on_all_rows(procedure: Procedure, sample: Sample, groups: Ints | None) -> int:
+    """Try the user's splitter, sampler and scorer once; returns the searches in one run."""
+    task, y = procedure.task, sample.y
+    splits = make_splits(procedure.cv, task, y, groups, procedure.seed)
+    if not splits:
+        raise ValueError("All rows are in one group, so they cannot be split. Check `groups`.")
+    check_sampler(sample, procedure.sampler, procedure.seed)
+    if isinstance(procedure.metric, ScorerMetric):
+        check_scorer(procedure.metric, sample)
+    return len(splits) * procedure.n_stages
+
+
+def _rules(options: Options, task: Task, search_loss: str) -> Rules:
+    min_gain, cap = options["min_gain"], options["max_selected"]
+    if min_gain is None:
+        min_gain = 0.005 if task.kind == REGRESSION and search_loss == "auto" else 0.0
+    return Rules(
+        max_rounds=whole_number(*options.named("max_iter")),
+        tolerance=real_number(*options.named("tolerance")),
+        patience=whole_number(*options.named("patience")),
+        min_gain=real_number(min_gain, "min_gain", high=1),
+        max_selected=None if cap is None else whole_number(cap, "max_selected"),
+    )
+
+
+def _sampler(balance: Any) -> Any:
+    if hasattr(balance, "fit_resample") and not isinstance(balance, type):
+        return balance
+    if balance is None or isinstance(balance, int | np.bool_):
+        return bool(balance)
+    raise ValueError(
+        "balance must be True, False or an imbalanced-learn sampler such as SMOTE(), "
+        f"not {balance!r}."
+    )
+
+
+def _prefilter(prefilter: Any) -> Any:
+    can_select = hasattr(prefilter, "get_support") or hasattr(prefilter, "steps")
+    if prefilter is not None and (not can_select or isinstance(prefilter, type)):
+        raise ValueError(
+            f"prefilter must be a feature selector such as CorrelationSelector(), not {prefilter!r}."
+        )
+    return prefilter

@@ -1,0 +1,125 @@
+"""Forward inclusion and backward elimination over any loss. Knows no model."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fibe.arrays import Floats
+
+# The loss of each set of features in a batch, given the set that they are neighbours of.
+Losses = Callable[[list[list[int]], list[int]], Floats]
+
+# Losses closer than this share of their size are tied: solvers are no more exact.
+_TIE = 1e-7
+
+
+@dataclass(frozen=True)
+class Rules:
+    """When the search stops.
+
+    Attributes
+    ----------
+    tolerance : float
+        How much worse than the best, relatively, a forward step may be.
+    patience : int
+        How many forward steps in a row may fail to give a new best.
+    min_gain : float
+        The share of the best loss that each feature must save.
+    """
+
+    max_rounds: int = 3
+    tolerance: float = 0.05
+    patience: int = 3
+    min_gain: float = 0.0
+    max_selected: int | None = None
+
+
+class Step(NamedTuple):
+    """One move. `kept` is False for a trial step that the search came back from."""
+
+    round: int
+    action: str
+    feature: int | None
+    loss: float
+    n_features: int
+    kept: bool
+
+
+class Found(NamedTuple):
+    """A search's features in order of inclusion, without the fixed ones, and its way there."""
+
+    features: list[int]
+    loss: float
+    steps: list[Step]
+
+
+def search(losses: Losses, candidates: Sequence[int], fixed: Sequence[int], rules: Rules) -> Found:
+    """Go forward and backward until nothing changes."""
+    state = _Search(losses, sorted(candidates), list(fixed), rules)
+    for number in range(1, rules.max_rounds + 1):
+        before = set(state.chosen)
+        state.forward(number)
+        state.backward(number)
+        if set(state.chosen) == before:
+            break
+    return Found(state.chosen, state.best, state.steps)
+
+
+def first_lowest(losses: Floats) -> int:
+    """The position of the lowest loss, the earliest among ties."""
+    lowest = float(losses.min())
+    return int(np.argmax(losses <= lowest + _TIE * abs(lowest)))
+
+
+class _Search:
+    def __init__(
+        self, losses: Losses, candidates: list[int], fixed: list[int], rules: Rules
+    ) -> None:
+        self.losses, self.candidates, self.fixed, self.rules = losses, candidates, fixed, rules
+        self.chosen: list[int] = []
+        self.steps: list[Step] = []
+        self.best = math.inf
+        if fixed:
+            self.best = float(losses([fixed], [])[0])
+            self.steps.append(Step(1, "start", None, self.best, 0, True))
+
+    def forward(self, number: int) -> None:
+        trial: list[Step] = []
+        current = list(self.chosen)
+        while len(trial) < self.rules.patience and len(current) != self.rules.max_selected:
+            base = self.fixed + current
+            options = [feature for feature in self.candidates if feature not in current]
+            if not options:
+                break
+            losses = self.losses([[*base, feature] for feature in options], base)
+            at = first_lowest(losses)
+            loss = float(losses[at])
+            if loss == math.inf or loss > self._best_plus(self.rules.tolerance + _TIE):
+                break
+            current.append(options[at])
+            trial.append(Step(number, "add", options[at], loss, len(current), False))
+            if loss < self._best_plus(-len(trial) * self.rules.min_gain - _TIE):
+                self.chosen, self.best = list(current), loss
+                self.steps += [step._replace(kept=True) for step in trial]
+                trial = []
+        self.steps += trial
+
+    def backward(self, number: int) -> None:
+        while self.chosen and len(self.fixed) + len(self.chosen) > 1:
+            base = self.fixed + self.chosen
+            options = sorted(self.chosen, reverse=True)
+            losses = self.losses([[f for f in base if f != feature] for feature in options], base)
+            at = first_lowest(losses)
+            if not losses[at] < self._best_plus(self.rules.min_gain - _TIE):
+                return
+            self.chosen.remove(options[at])
+            self.best = float(losses[at])
+            self.steps.append(
+                Step(number, "remove", options[at], self.best, len(self.chosen), True)
+            )
+
+    def _best_plus(self, share: float) -> float:
+        return self.best if self.best == math.inf else self.best + share * abs(self.best)
