@@ -106,7 +106,7 @@ def draw_arrivals(seed: int, most_rows: int) -> Floats:
 
 
 @kernel()
-def draw_bootstrap(weights: Floats, arrivals: Floats, counts: Ints) -> None:
+def draw_bootstrap(weights: Floats, arrivals: Floats, counts: Ints | Floats) -> None:
     """Count each row in n draws by `weights`, which sum to 1, given one round's `arrivals`."""
     n = len(weights)
     reach = 0.0
