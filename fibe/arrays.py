@@ -1,4 +1,4 @@
-"""Array types used throughout the package."""
+"""Types used throughout the package."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +8,4 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Split = tuple[Ints, Ints]
 Subset = tuple[int, ...]
+Name = str | int  # of a column or a feature

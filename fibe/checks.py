@@ -1,6 +1,8 @@
 """Checks of single arguments, each with a message that names the remedy."""
 
+import inspect
 import math
+import warnings
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -21,6 +23,14 @@ def nearest(name: Any, known: Iterable[Any]) -> str:
     by_lower_case = {str(option).lower(): option for option in known}
     close = get_close_matches(str(name).strip().lower(), by_lower_case)
     return f" Did you mean {listing(by_lower_case[match] for match in close)}?" if close else ""
+
+
+def warn_user(message: str) -> None:
+    """Warn, pointing at the user's own line of code."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("fibe."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, stacklevel=level)
 
 
 def one_of(value: Any, options: Iterable[str], argument: str) -> str:

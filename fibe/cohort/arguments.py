@@ -1,6 +1,6 @@
 """Turning the tables and columns that users pass into frames and series that line up."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -9,11 +9,11 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.sparse import issparse
 
-from fibe.arrays import Ints
+from fibe.arrays import Ints, Name
 from fibe.checks import listing
 
 
-def as_frame(table: Any, argument: str, names: Iterable[Hashable] | None = None) -> pd.DataFrame:
+def as_frame(table: Any, argument: str, names: Iterable[Name] | None = None) -> pd.DataFrame:
     """A DataFrame whose column names are distinct, and text or integers. Never modifies `table`."""
     if isinstance(table, pd.Series):
         table = table.to_frame()
@@ -31,7 +31,7 @@ def as_frame(table: Any, argument: str, names: Iterable[Hashable] | None = None)
     return frame
 
 
-def plain_name(name: Any) -> str | int:
+def plain_name(name: Any) -> Name:
     """A column's name as an int or as text."""
     return int(name) if isinstance(name, Integral) else str(name)
 
@@ -93,15 +93,27 @@ def check_numeric(frame: pd.DataFrame, argument: str, *, allow_gaps: bool = Fals
     ]
     if text:
         raise ValueError(f"{argument} has non-numeric columns: {listing(text)}. {remedy}")
-    values = frame.to_numpy(dtype=float, na_value=np.nan)
-    if (infinite := np.isinf(values).any(axis=0)).any():
-        raise ValueError(
-            f"{argument} has infinite values in {listing(frame.columns[infinite])}. "
-            "Correct or blank them."
-        )
-    if not allow_gaps and (gaps := np.isnan(values).any(axis=0)).any():
+    check_finite(frame, argument)
+    if not allow_gaps and (gaps := frame.isna().any().to_numpy()).any():
         raise ValueError(
             f"{argument} has missing values (NaN) in {listing(frame.columns[gaps])}. {remedy}"
+        )
+
+
+def check_finite(frame: pd.DataFrame, argument: str) -> None:
+    """Raise, naming the columns, if a frame holds an infinity."""
+    floats, objects = (
+        frame.select_dtypes("floating"),
+        frame.loc[:, frame.dtypes == np.dtype(object)],
+    )
+    infinite = [
+        *floats.columns[np.isinf(floats.to_numpy(dtype=float, na_value=np.nan)).any(axis=0)],
+        *objects.columns[objects.isin([np.inf, -np.inf]).any().to_numpy(dtype=bool)],
+    ]
+    if infinite:
+        raise ValueError(
+            f"{argument} has infinite values in {listing(infinite)}, perhaps from a division by "
+            "zero. Correct or blank them."
         )
 
 

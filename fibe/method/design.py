@@ -1,6 +1,6 @@
 """A run's rows, ready for the search: scaled, in features, and through the prefilter."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
-from fibe.arrays import Flags, Floats, Ints, Subset
+from fibe.arrays import Flags, Floats, Ints, Name, Subset
 from fibe.method.features import Layout
 from fibe.method.procedure import Procedure
 from fibe.scoring.model import final_step, seeded
@@ -31,7 +31,7 @@ class Design:
     groups: Ints | None
     means: Floats
     spreads: Floats
-    names: list[Hashable]
+    names: list[Name]
     blocks: list[Subset]
     fixed: list[int]
     candidates: list[int]
@@ -44,7 +44,7 @@ class Design:
         """The same columns as the scorer takes them."""
         return tuple(sorted(self.columns_of(features)))
 
-    def names_of(self, features: Iterable[int]) -> list[Hashable]:
+    def names_of(self, features: Iterable[int]) -> list[Name]:
         return [self.names[feature] for feature in features]
 
     def groups_of(self, rows: Ints) -> Ints | None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from fibe.arrays import Floats, Ints, Split, Subset
 from fibe.method.design import Design
-from fibe.method.final_model import FinalModel, Member, calibrated
+from fibe.method.final_model import FinalModel, Member, Predictions, calibrated
+from fibe.method.outer_loop import Selection
 from fibe.method.procedure import Procedure
 from fibe.metrics import Metric, Shares, by_output
 from fibe.scoring.compiled.sigmoid import fit_sigmoids, smoothed_targets
@@ -17,10 +18,9 @@ from fibe.scoring.sample import Folds, Sample, make_folds
 from fibe.scoring.sklearn_engine import fit_on_codes
 
 
-def fit_final_model(
-    design: Design, procedure: Procedure, features: list[int], splits: list[Split]
-) -> FinalModel:
-    """Fit on all the design's rows; the outer folds, `splits`, supply the out-of-fold scores."""
+def fit_final_model(design: Design, procedure: Procedure, selection: Selection) -> FinalModel:
+    """Fit on all the design's rows. The outer folds supply the out-of-fold scores."""
+    features = design.fixed + selection.voted
     task, y, columns = procedure.task, design.sample.y, design.columns_of(features)
     prior = task.constant_outputs(y)[0]
     model = FinalModel(
@@ -38,10 +38,21 @@ def fit_final_model(
     members = _fit_members(design.sample, procedure, columns)
     if not task.n_classes:
         return replace(model, members=members)
-    folds = _calibration_folds(design.sample, procedure, splits)
+    folds = _calibration_folds(design.sample, procedure, selection.splits)
     held_out = held_out_outputs(folds, procedure, design.subset_of(features))
     members = [_calibrate(m, outputs, folds) for m, outputs in zip(members, held_out, strict=True)]
     return _with_best_threshold(replace(model, members=members), procedure, held_out, folds.truth.y)
+
+
+def apparent_predictions(
+    design: Design, procedure: Procedure, selection: Selection, model: FinalModel
+) -> tuple[Folds, Predictions]:
+    """Out-of-fold predictions from the final features, in the very folds that chose them."""
+    folds = _calibration_folds(design.sample, procedure, selection.splits)
+    if not model.members:
+        return folds, model.predict_from_prior(len(folds.truth.y))
+    held_out = held_out_outputs(folds, procedure, design.subset_of(design.fixed + selection.voted))
+    return folds, model.decide(calibrated_outputs(model, held_out))
 
 
 def held_out_outputs(folds: Folds, procedure: Procedure, subset: Subset) -> list[Floats]:

@@ -1,7 +1,7 @@
 """Searching in the outer folds of several runs at once, and voting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -46,6 +46,8 @@ def select(
     selections = {
         run: Selection(_outer_splits(design, procedure, stage=0)) for run, design in designs.items()
     }
+    if not procedure.searches:
+        return {run: replace(selections[run], voted=designs[run].candidates) for run in designs}
     for stage in range(procedure.n_stages):
         tasks = {
             run: _stage_tasks(designs[run], procedure, stage, selection)

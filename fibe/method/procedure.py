@@ -27,7 +27,10 @@ _KERNEL_BYTES_IN_ALL = 4 * 2**30
 
 @dataclass(frozen=True)
 class Procedure:
-    """Everything that decides what a run selects and fits."""
+    """Everything that decides what a run selects and fits.
+
+    Without `searches`, a run keeps every candidate that the prefilter lets through.
+    """
 
     task: Task
     model: Model
@@ -40,6 +43,7 @@ class Procedure:
     prefilter: Any
     scale: bool
     seed: int
+    searches: bool = True
 
     @property
     def objective(self) -> Objective:

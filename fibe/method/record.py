@@ -1,12 +1,12 @@
 """What a run's searches found, by feature name and as tables."""
 
-import warnings
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from fibe import voting
+from fibe.arrays import Name
+from fibe.checks import warn_user
 from fibe.method.design import Design
 from fibe.method.outer_loop import Selection
 from fibe.search import Step
@@ -36,14 +36,14 @@ class Record:
         A row for every step of every search.
     """
 
-    fixed: list[Hashable]
-    voted: list[Hashable]
-    fold_features: list[list[Hashable]]
+    fixed: list[Name]
+    voted: list[Name]
+    fold_features: list[list[Name]]
     fold_losses: list[float]
     history: pd.DataFrame
 
     @property
-    def features(self) -> list[Hashable]:
+    def features(self) -> list[Name]:
         return self.fixed + self.voted
 
     @property
@@ -68,7 +68,7 @@ class Record:
         if not self.voted:
             remains = "the fixed features only" if self.fixed else "no feature"
             message = f"The vote was empty: no feature was selected, so the model uses {remains}."
-            warnings.warn(message, UserWarning, stacklevel=3)
+            warn_user(message)
 
 
 def make_record(design: Design, selection: Selection) -> Record:

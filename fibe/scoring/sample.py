@@ -77,8 +77,10 @@ def make_folds(sample: Sample, splits: Sequence[Split], sampler: Any, seed: int)
         picked = _resample(sample, train, sampler, seed)
         if isinstance(picked, Sample):
             parts.append(picked)
-            picked, n_rows = n_rows + np.arange(len(picked.y)), n_rows + len(picked.y)
-        balanced.append(picked)
+            balanced.append(n_rows + np.arange(len(picked.y)))
+            n_rows += len(picked.y)
+        else:
+            balanced.append(picked)
     if len(parts) > 1:
         columns = np.ascontiguousarray(np.hstack([part.columns for part in parts]))
         sample = replace(sample, columns=columns, y=np.concatenate([part.y for part in parts]))

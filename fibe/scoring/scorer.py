@@ -133,7 +133,7 @@ class SubsetScorer:
             return metric.by_fold(truth, read(metric.reads))
         read, scores = cache(read), np.empty((len(subsets), len(self.folds.tests)))
         for s, f in np.ndindex(scores.shape):
-            X = sample.columns[np.ix_(subsets[s], self.folds.tests[f])].T
+            X = sample.columns[list(subsets[s])].T[self.folds.tests[f]]
             part = slice(truth.starts[f], truth.starts[f + 1])
             read_part = partial(_read_part, read, s, part)
             scores[s, f] = apply_scorer(metric, sample.task, X, truth.y[part], read_part)

@@ -1,0 +1,139 @@
+"""Carrying out a planned study: validate the run, and make one run on all rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fibe.arrays import Floats, Name
+from fibe.checks import warn_user
+from fibe.method.fitting import apparent_predictions
+from fibe.method.outer_loop import Ledger
+from fibe.method.record import make_record
+from fibe.metrics import mean_of_defined
+from fibe.parallel import Workers
+from fibe.scoring.scorer import SubsetScorer
+from fibe.stats.intervals import Estimate
+from fibe.stats.stability import Stability, stability
+from fibe.study.about import describe_settings, describe_study
+from fibe.study.findings import Findings, Performance
+from fibe.study.plan import CORRECTED_T, Plan
+from fibe.study.resampling import other_interval, permutation_test
+from fibe.study.run import Job, Run, Runner
+from fibe.study.second_cohort import predict_second_cohort
+from fibe.study.validation import (
+    Validation,
+    fold_mean,
+    fold_scores,
+    held_out,
+    jobs_for,
+    score_folds,
+    validate_each,
+)
+
+
+def conduct(plan: Plan, ledger: Ledger | None = None) -> Findings:
+    """Make every run of the study. Searches that `ledger` knows are not repeated."""
+    cohort, procedure = plan.cohort, plan.procedure
+    threads, verbose = procedure.model.is_compiled, plan.verbose > 0
+    with Workers(plan.n_jobs, threads=threads, verbose=verbose, total=plan.n_searches) as workers:
+        runner = Runner(cohort, procedure, workers, ledger)
+        whole, validation = _run_and_validate(plan, runner)
+        record = make_record(whole.design, whole.selection)
+        workers.say("\n".join(record.progress_lines(with_steps=plan.verbose > 1)))
+        performance = _measure(plan, runner, whole, validation)
+    record.warn_if_empty()
+    about = describe_study(plan, whole.design)
+    return Findings(
+        settings=describe_settings(plan),
+        about=about,
+        predictor=whole.predictor,
+        record=record,
+        performance=performance,
+        stability=stability_of(validation.features, about["n_candidates"]),
+        left_out=cohort.left_out | whole.recipe.dropped,
+        cleaning_log=_cleaning_log(whole, cohort.left_out),
+        cautions=cohort.cautions + _undefined_folds(performance),
+        patients=cohort.patients,
+        validation=validation,
+        second=predict_second_cohort(plan.second, whole.predictor, procedure)
+        if plan.second
+        else None,
+    )
+
+
+def stability_of(lists: list[list[Name]], n_candidates: int) -> Stability:
+    """How far several runs' lists agree."""
+    names = list(dict.fromkeys(name for features in lists for name in features))
+    chosen = np.zeros((len(lists), max(n_candidates, len(names))), dtype=bool)
+    for line, features in zip(chosen, lists, strict=True):
+        line[: len(names)] = pd.Index(names, dtype=object).isin(features)
+    return stability(chosen)
+
+
+def _run_and_validate(plan: Plan, runner: Runner) -> tuple[Run, Validation]:
+    y = plan.cohort.patients.y
+    everyone = np.arange(len(y))
+    runs = runner.run(
+        [Job("all", y, everyone, everyone[:0]), *jobs_for("validation", y, plan.splits)]
+    )
+    return next(runs), Validation.of(plan.splits, map(held_out, runs))
+
+
+def _measure(plan: Plan, runner: Runner, whole: Run, validation: Validation) -> Performance:
+    cohort, metric = plan.cohort, plan.procedure.metric
+    scores = fold_scores(metric, cohort, validation)
+    score = fold_mean(metric, scores, validation, cohort.patients)
+    if plan.interval_method != CORRECTED_T:
+        score = Estimate(score.estimate, *other_interval(plan, runner, score.estimate))
+    fixed_only = _fixed_only_scores(plan, runner) if cohort.layout.fixed else None
+    return Performance(
+        metric=metric.name,
+        higher_is_better=metric.higher_is_better,
+        fold_scores=scores,
+        score=score,
+        uninformed_scores=fold_scores(metric, cohort, validation, uninformed=True),
+        apparent=_apparent_score(plan, whole),
+        fixed_only_scores=fixed_only,
+        added_value=None if fixed_only is None else validation.difference(scores, fixed_only),
+        permutation=permutation_test(plan, runner, score.estimate) if plan.n_permutations else None,
+    )
+
+
+def _fixed_only_scores(plan: Plan, runner: Runner) -> Floats:
+    cohort = replace(plan.cohort, frame=plan.cohort.frame[plan.cohort.fixed_columns])
+    alone = Runner(cohort, replace(plan.procedure, searches=False), runner.workers)
+    (validation,) = validate_each(alone, "fixed", [(cohort.patients.y, plan.splits)])
+    return fold_scores(plan.procedure.metric, cohort, validation)
+
+
+def _apparent_score(plan: Plan, whole: Run) -> float:
+    """The final features, rescored on the outer folds that chose them."""
+    design, procedure, selection = whole.design, plan.procedure, whole.selection
+    if procedure.search_loss == "metric":  # by the model's own labels, as the original does
+        scorer = SubsetScorer(design.sample, selection.splits, procedure.objective, procedure.seed)
+        scores = scorer.fold_scores([design.subset_of(design.fixed + selection.voted)])[0]
+    else:
+        folds, predictions = apparent_predictions(
+            design, procedure, selection, whole.predictor.model
+        )
+        X = plan.cohort.frame[whole.predictor.columns].iloc[np.concatenate(folds.tests)]
+        scores = score_folds(procedure.metric, procedure.task, folds.truth, predictions, X)
+    return float(mean_of_defined(scores))
+
+
+def _cleaning_log(whole: Run, left_out: dict[Name, str]) -> dict[str, pd.DataFrame]:
+    """The recipe's logs, with the columns that the guards left out among the dropped ones."""
+    return replace(whole.recipe, dropped=left_out | whole.recipe.dropped).logs()
+
+
+def _undefined_folds(performance: Performance) -> list[str]:
+    n_undefined, n_folds = np.isnan(performance.fold_scores).sum(), len(performance.fold_scores)
+    if not n_undefined:
+        return []
+    caution = (
+        f"{performance.metric} is undefined in {n_undefined} of the {n_folds} validation folds, "
+        "which hold a single class or value. The score is the mean of the others."
+    )
+    warn_user(caution)
+    return [caution]
