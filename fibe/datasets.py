@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from fibe.checks import real_number, whole_number
+
 _SMOKING_EFFECTS = {"never": 0.0, "former": 0.6, "current": 1.8}
 _NOTES = ("Seen in clinic", "Lives alone", "Came with a relative", "Referred by family doctor")
 
@@ -97,3 +99,42 @@ def _as_typed_by_hand(patients: pd.DataFrame, rng: np.random.Generator) -> pd.Da
     messy["creatinine"] = patients["creatinine"].astype(str).mask(some(0.06), "?")
     messy["hypertension"] = patients["hypertension"].astype(object).mask(some(0.04))
     return messy
+
+
+def make_tree_rules(
+    n_samples: int = 1000,
+    n_features: int = 100,
+    noise: float = 0.1,
+    random_state: int | np.random.Generator | None = None,
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Simulate a two-class outcome that five features decide together.
+
+    All features are independent standard normals. With U1 to U5 for `Useful1` to `Useful5`, the
+    target is 1 if U1 and U2 are both positive, or if U3 is negative along with U4 or U5.
+
+    Parameters
+    ----------
+    n_samples : int, default=1000
+    n_features : int, default=100
+        At least 5. The others are named `Useless001` and so on.
+    noise : float, default=0.1
+        The chance that a label is flipped. It does not change the features.
+    random_state : int, Generator or None, default=None
+
+    Returns
+    -------
+    features : DataFrame of shape (n_samples, n_features)
+    target : Series of shape (n_samples,)
+        0 or 1.
+    """
+    shape = whole_number(n_samples, "n_samples"), whole_number(n_features, "n_features", minimum=5)
+    noise = real_number(noise, "noise", high=1)
+    rng = np.random.default_rng(random_state)
+    values = rng.standard_normal(shape)
+    u1, u2, u3, u4, u5 = values[:, :5].T
+    holds = ((u1 > 0) & (u2 > 0)) | ((u3 < 0) & ((u4 < 0) | (u5 < 0)))
+    target = pd.Series(holds ^ (rng.random(n_samples) < noise), name="target").astype(int)
+    digits = len(str(n_features))
+    useful = [f"Useful{number}" for number in range(1, 6)]
+    useless = [f"Useless{number:0{digits}d}" for number in range(1, n_features - 4)]
+    return pd.DataFrame(values, columns=useful + useless), target

@@ -3,7 +3,6 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,8 @@ def trim(text: str) -> str:
 
 
 def fold(cell: Any) -> str:
-    """Spell a cell so that letter case, spacing and the encoding of accents do not count."""
-    return unicodedata.normalize("NFC", trim(str(cell))).casefold()
+    """Spell a cell so that letter case, spacing and the encoding of letters do not count."""
+    return unicodedata.normalize("NFKC", trim(str(cell))).casefold()
 
 
 def is_gap(cell: Any) -> bool:
@@ -62,7 +61,7 @@ def plain_number(cell: Any) -> float | None:
 
 def level_key(cell: Any) -> str:
     """Name a cell's level, so that 1, 1.0, "1", True and "Yes" are the same one."""
-    text = fold(cell)
+    text = fold(cell).removesuffix(".")
     number = ANSWERS.get(text, plain_number(cell))
     return text if number is None else f"{number + 0.0:.15g}"
 
@@ -72,10 +71,3 @@ def is_date(cell: Any) -> bool:
     if isinstance(cell, str):
         return _DATE.fullmatch(fold(cell)) is not None
     return isinstance(cell, datetime.date | datetime.time | np.datetime64 | pd.Period)
-
-
-def quoted(items: Iterable[Any], limit: int = 8) -> str:
-    """List the first few names or values for a message."""
-    texts = [str(item) for item in items]
-    shown = ", ".join(f"'{text[:60]}'" for text in texts[:limit])
-    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit} more"

@@ -11,9 +11,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fibe.arrays import Floats
-from fibe.cohort.cells import quoted
+from fibe.checks import known_names
 from fibe.cohort.columns import Name
 from fibe.cohort.recipe import Recipe, learn_recipe
+from fibe.cohort.rules import Rule
 
 
 class CohortCleaner(TransformerMixin, BaseEstimator):
@@ -50,8 +51,7 @@ class CohortCleaner(TransformerMixin, BaseEstimator):
         else:
             frame = self._frame_from_array(X, reset=True)
         keep = [] if self.keep is None else np.atleast_1d(np.array(self.keep, object)).tolist()
-        if unknown := [name for name in keep if name not in frame.columns]:
-            raise ValueError(f"keep names {quoted(unknown)}, but the table has no such column.")
+        known_names(keep, frame.columns, "keep")
         recipe = learn_recipe(frame, clean=True, keep=keep)
         self.recipe_ = recipe.to_dict()  # lists and dicts, which any serialiser can store
         self.columns_ = frame.columns.tolist()
@@ -69,8 +69,8 @@ class CohortCleaner(TransformerMixin, BaseEstimator):
         """Name the outputs, such as "age" and "cp = typical angina"."""
         recipe = self._recipe()
         renamed = dict(zip(self.columns_, self._input_names(input_features), strict=True))
-        rules = {renamed[name]: rule for name, rule in recipe.rules.items()}
-        return np.array(Recipe(rules, {}, clean=True).output_names, dtype=object)
+        rules: dict[Name, Rule] = {renamed[name]: rule for name, rule in recipe.rules.items()}
+        return np.array(Recipe(rules, {}, clean=True).output_names, dtype=np.object_)
 
     @property
     def logs_(self) -> dict[str, pd.DataFrame]:

@@ -12,6 +12,7 @@ from fibe.cohort.cells import is_gap
 
 Name = str | int
 FEW_VALUES = 10  # a column with more distinct values than this has "many"
+EXACT_INTEGERS = 2**53  # a float holds every integer below this
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class Distinct:
         return np.bincount(self.codes + 1, minlength=len(self.cells) + 1)[1:]
 
     def per_row(self, per_cell: Any, gap: Any = np.nan) -> NDArray[Any]:
-        """Spread one value per distinct cell over the rows."""
-        return np.append(per_cell, gap)[self.codes]
+        """Spread one value per distinct cell over the rows. Without gaps, the type stays."""
+        table = np.append(per_cell, gap) if (self.codes < 0).any() else np.asarray(per_cell)
+        return table[self.codes]
 
     def where(self, chosen: Flags) -> list[Any]:
         """List the cells that are marked."""
@@ -78,4 +80,10 @@ def column_names(frame: pd.DataFrame) -> list[Name]:
 
 def are_whole(values: Floats) -> Flags:
     """Mark the rows of `values` that hold only integers and gaps."""
-    return ~(np.floor(values) < values).any(axis=-1)
+    return ~np.asarray((np.floor(values) < values).any(axis=-1))
+
+
+def as_integers_if_whole(values: Floats) -> Floats | Ints:
+    """Return a column as integers, unless it has fractions or gaps."""
+    exact = are_whole(values) and (np.abs(values) < EXACT_INTEGERS).all()
+    return values.astype(np.int64) if exact else values

@@ -1,5 +1,6 @@
 """Deciding, from some rows alone, which columns to drop and how to read the others."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -16,6 +17,7 @@ from fibe.cohort.rules import NumberRule, Rule, read_days, read_plain, refuse_am
 MAX_GAP_SHARE = 0.4
 _MAX_STRAY_SHARE = 0.2
 _GLANCE_ROWS = 1000
+_CODE_LIST = re.compile(r"\d+(?:, ?\d+){2,}")  # beside "1,2,3", "1,2" is no decimal
 _DATE = "date or time"
 
 
@@ -43,6 +45,8 @@ def holds_numbers(column: Distinct, numerals: Numerals) -> bool:
     counts = column.counts
     numeric = ~np.isnan(numerals.values) | numerals.ambiguous
     words = counts[~numeric]
+    if any(_CODE_LIST.fullmatch(str(cell)) for cell in column.where(~numeric)):
+        return False
     if numeric.sum() > FEW_VALUES:
         return len(words) <= FEW_VALUES or 2 * words.sum() < counts.sum()
     if 2 * counts[numerals.bounded].sum() > counts.sum():  # bands, such as "<65" and ">=65"
@@ -153,8 +157,10 @@ class _NumberSummary:
         return _DATE if self.dates[position] else None
 
     def rule(self, position: int, notation: NumberRule | None) -> NumberRule:
-        learned = self.median[position], self.n_gaps[position], self.binary[position]
-        return NumberRule(*learned, *(notation or ())[len(learned) :])
+        fill, n_gaps, binary = self.median[position], self.n_gaps[position], self.binary[position]
+        if notation is None:
+            return NumberRule(fill, n_gaps, binary)
+        return notation._replace(fill=fill, n_gaps=n_gaps, binary=binary)
 
 
 def _are_packed_dates(values: Floats, in_range: Flags) -> Flags:

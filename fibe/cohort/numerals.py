@@ -1,6 +1,7 @@
 """Numbers written as text: decimal commas, thousands, detection limits and units."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,8 +10,10 @@ import numpy as np
 from fibe.arrays import Flags, Floats
 from fibe.cohort.cells import plain_number, trim
 
+_TYPOGRAPHY = str.maketrans("−’．，＜＞％", "-'.,<>%")
+_DIGITS = r"[+-]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][+-]?\d+)?"
 _NUMERAL = re.compile(
-    r"(?P<bound>[<>]=?|[≤≥])? ?(?P<digits>[+-]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][+-]?\d+)?)"
+    rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<digits>{_DIGITS})"
     r"(?: ?(?P<percent>%)| (?P<unit>[^\W\d]\S*))?"
 )
 _WITH_DECIMAL_MARK = {
@@ -57,9 +60,10 @@ def read_numerals(cells: list[Any], marks: str = "", unit: str | None = None) ->
     the column's own, if it has just one.
     """
     values = np.array([plain_number(cell) for cell in cells], dtype=np.float64)
-    numerals = _parse_unusual(cells, values)
-    known = set(marks).union(*(n.readings for n in numerals.values() if len(n.readings) == 1))
-    if "," not in known and (np.floor(values) < values).any():
+    numerals = _parse_unusual(cells, values, "," in marks)
+    known = set(marks) | _certain_marks(numerals.values())
+    plain = np.delete(values, list(numerals))
+    if (np.floor(plain) < plain).any():
         known.add(".")
     if unit is None:
         units = {numeral.unit for numeral in numerals.values()} - {""}
@@ -74,23 +78,41 @@ def read_numerals(cells: list[Any], marks: str = "", unit: str | None = None) ->
     return Numerals(values, bounded, ambiguous, "".join(sorted(known)), unit)
 
 
-def _parse_unusual(cells: list[Any], plain: Floats) -> dict[int, _Numeral]:
-    """Parse the text that is no plain number, and the plain text that may hold thousands."""
-    doubtful = np.isnan(plain) | (np.abs(plain) < 1000)
-    parsed = {
-        position: _parse(cell)
-        for position in np.flatnonzero(np.isnan(plain)).tolist()
-        if isinstance(cell := cells[position], str)
-    }
-    if any(numeral and "," in cells[position] for position, numeral in parsed.items()):
-        for position in np.flatnonzero(doubtful).tolist():
-            if position not in parsed and isinstance(cells[position], str):
-                parsed[position] = _parse(cells[position])
+def decimal_marks(cells: Iterable[Any]) -> str:
+    """Return the decimal marks of the numbers that can be read in only one way."""
+    numerals = (_parse(cell) for cell in cells if isinstance(cell, str))
+    return "".join(sorted(_certain_marks(numeral for numeral in numerals if numeral)))
+
+
+def is_numeral(cell: Any) -> bool:
+    """Tell whether a cell is a number, in any spelling."""
+    return plain_number(cell) is not None or (isinstance(cell, str) and _parse(cell) is not None)
+
+
+def respell(text: str, value: float) -> str:
+    """Write a numeral's value as programs do, keeping its bound and unit."""
+    return re.sub(_DIGITS, f"{value:.15g}", _normalise(text), count=1)
+
+
+def _certain_marks(numerals: Iterable[_Numeral]) -> set[str]:
+    return {mark for numeral in numerals if len(numeral.readings) == 1 for mark in numeral.readings}
+
+
+def _parse_unusual(cells: list[Any], plain: Floats, commas: bool) -> dict[int, _Numeral]:
+    """Parse the text that is no plain number. Beside commas, even "1.234" is not plain."""
+    unusual = np.flatnonzero(np.isnan(plain)).tolist()
+    if commas or any("," in str(cells[position]) for position in unusual):
+        unusual = list(range(len(cells)))
+    parsed = {at: _parse(cells[at]) for at in unusual if isinstance(cells[at], str)}
     return {position: numeral for position, numeral in parsed.items() if numeral}
 
 
+def _normalise(text: str) -> str:
+    return trim(text).translate(_TYPOGRAPHY)
+
+
 def _parse(text: str) -> _Numeral | None:
-    match = _NUMERAL.fullmatch(trim(text).replace("−", "-").replace("’", "'"))
+    match = _NUMERAL.fullmatch(_normalise(text))
     if match is None:
         return None
     digits = match["digits"]

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fibe.cohort.cells import fold, trim
-from fibe.cohort.columns import Distinct, are_whole
+from fibe.cohort.columns import Distinct, as_integers_if_whole
 from fibe.cohort.numerals import read_numerals
 from fibe.cohort.rules import refuse_ambiguous
-
-_EXACT_INTEGERS = 2**53
 
 
 def tidy_outcome(series: pd.Series, *, as_numbers: bool = True) -> pd.Series:
@@ -34,7 +32,7 @@ def tidy_outcome(series: pd.Series, *, as_numbers: bool = True) -> pd.Series:
     column = Distinct.of(series)
     numbers = _as_numbers(series.name, column) if as_numbers else None
     labels = np.array(_commonest_spellings(column), dtype=object) if numbers is None else numbers
-    rows = column.per_row(labels) if (column.codes < 0).any() else labels[column.codes]
+    rows = column.per_row(labels)
     tidy = pd.Series(rows, index=series.index, name=series.name, dtype=rows.dtype)
     if isinstance(series.dtype, pd.CategoricalDtype):
         renamed = dict(zip(column.cells, labels.tolist(), strict=True))
@@ -49,9 +47,7 @@ def _as_numbers(name: Any, column: Distinct) -> Any:
     if (np.isnan(numerals.values) & ~numerals.ambiguous).any() or numerals.bounded.any():
         return None
     refuse_ambiguous("outcome" if name is None else name, column, numerals)
-    values = numerals.values
-    integers = are_whole(values) and (np.abs(values) < _EXACT_INTEGERS).all()
-    return values.astype(np.int64) if integers else values
+    return as_integers_if_whole(numerals.values)
 
 
 def _commonest_spellings(column: Distinct) -> list[Any]:

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from fibe.arrays import Floats
-from fibe.cohort.cells import fold, quoted
+from fibe.checks import listing
+from fibe.cohort.cells import fold
 from fibe.cohort.columns import Distinct, Name, column_names, plain_name, split_by_type
 from fibe.cohort.learning import learn_rules
 from fibe.cohort.logs import cleaning_logs
@@ -116,7 +117,7 @@ class Recipe:
     def _read(self, frame: pd.DataFrame) -> tuple[Floats, dict[Name, list[Any]]]:
         """Return a row of numbers or label positions per column, and the cells not understood."""
         values, others = split_by_type(frame)
-        infinite = np.isinf(values).any(axis=1).tolist()
+        infinite = set(np.flatnonzero(np.isinf(values).any(axis=1)).tolist())
         strays: dict[Name, list[Any]] = {}
         for position, (name, rule) in enumerate(self.rules.items()):
             if position in others or isinstance(rule, CategoryRule) or rule.dates:
@@ -125,7 +126,7 @@ class Recipe:
                 values[position] = column.per_row(numbers)
                 if unread := column.where(np.isnan(numbers)):
                     strays[name] = unread
-            elif infinite[position]:
+            elif position in infinite:
                 strays[name] = ["infinity"]
         return values, strays
 
@@ -158,7 +159,7 @@ def learn_recipe(frame: pd.DataFrame, *, clean: bool, keep: Iterable[Name] = ())
     """
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
-        raise ValueError(f"Several columns are named {quoted(repeated)}. Give each its own name.")
+        raise ValueError(f"Several columns are named {listing(repeated)}. Give each its own name.")
     if not len(frame):
         raise ValueError("The table has no rows to learn from.")
     if not clean:
@@ -184,7 +185,7 @@ def _read_complete(frame: pd.DataFrame) -> Floats:
         "gaps": np.isnan(values).any(axis=1) & ~text,
         "infinite values": np.isinf(values).any(axis=1),
     }
-    found = [f"{fault} in {quoted(frame.columns[at])}" for fault, at in faults.items() if at.any()]
+    found = [f"{fault} in {listing(frame.columns[at])}" for fault, at in faults.items() if at.any()]
     if found:
         raise ValueError(
             f"The table has {'; '.join(found)}. Correct these columns, or run the study with "
@@ -197,22 +198,24 @@ def _locate(wanted: list[Name], present: list[Name]) -> list[int] | slice:
     """Find each wanted column by its exact name, or else regardless of case and spacing."""
     if wanted == present:
         return slice(None)
-    exact, loose, taken = defaultdict(list), defaultdict(list), set(wanted)
+    exact: dict[Name, list[int]] = defaultdict(list)
+    loose: dict[str, list[int]] = defaultdict(list)
+    taken = set(wanted)
     for position, name in enumerate(present):
         (exact[name] if name in taken else loose[fold(name)]).append(position)
     matches = {name: exact.get(name) or loose.pop(fold(name), []) for name in wanted}
     if missing := [name for name, found in matches.items() if not found]:
         raise ValueError(
-            f"The table lacks the column(s) {quoted(missing, 30)}, which the model needs. "
-            f"It has {quoted(present) or 'no columns'}."
+            f"The table lacks the column(s) {listing(missing, 30)}, which the model needs. "
+            f"It has {listing(present) or 'no columns'}."
         )
     if unclear := [name for name, found in matches.items() if len(found) > 1]:
-        raise ValueError(f"Several columns could be {quoted(unclear)}. Keep one of each.")
+        raise ValueError(f"Several columns could be {listing(unclear)}. Keep one of each.")
     return [found[0] for found in matches.values()]
 
 
 def _describe_strays(strays: dict[Name, list[Any]]) -> str:
-    places = [f"{quoted(cells, 3)} in column '{name}'" for name, cells in strays.items()]
+    places = [f"{listing(cells, 3)} in column '{name}'" for name, cells in strays.items()]
     if len(places) > _MAX_COLUMNS_IN_WARNING:
         places[_MAX_COLUMNS_IN_WARNING:] = [f"{len(places)} columns in all"]
     return (

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fibe.arrays import Floats
-from fibe.cohort.cells import ANSWERS, TRUTH_VALUES, fold, level_key, plain_number, quoted
+from fibe.checks import listing
+from fibe.cohort.cells import ANSWERS, TRUTH_VALUES, fold, level_key, plain_number
 from fibe.cohort.columns import Distinct, Name
 from fibe.cohort.numerals import Numerals, read_numerals
 
@@ -68,8 +69,9 @@ def read_days(name: Name, column: Distinct) -> Floats:
     if cells.dtype.kind != "m":
         moments = pd.to_datetime(cells.astype(str), format="ISO8601", errors="coerce", utc=True)
         if moments.isna().any():
+            unread = listing(cells[moments.isna()], 3)
             raise ValueError(
-                f"Column '{name}' is used as a date, but holds {quoted(cells[moments.isna()], 3)}. "
+                f"Column '{name}' is used as a date, but holds {unread}. "
                 "Write its dates as year-month-day, or replace them with a number such as age."
             )
         cells = moments - pd.Timestamp(0, tz="UTC").as_unit("s")
@@ -80,7 +82,7 @@ def refuse_ambiguous(name: Name, column: Distinct, numerals: Numerals) -> None:
     """Raise if a comma in the column could mark either decimals or thousands."""
     if numerals.ambiguous.any():
         raise ValueError(
-            f"Column '{name}' holds {quoted(column.where(numerals.ambiguous), 3)}, where the comma "
-            "could mark decimals or thousands. Write these numbers without a comma, or read the "
-            "file with read_table(path, decimal=',') or decimal='.'."
+            f"Column '{name}' holds {listing(column.where(numerals.ambiguous), 3)}, where the "
+            "comma could mark decimals or thousands. Write these numbers without a comma, or "
+            "read the file with the option decimal set to ',' or '.'."
         )
