@@ -137,7 +137,8 @@ def _plant(tree: Tree, sample: Sample, subset: Ints, weights: Floats, is_base: b
     for row in range(len(weights)):
         n_kept += int(weights[row] > 0)
     tree.nodes[1].stop, tree.nodes[1].in_base = n_kept, 1
-    _summarise(tree, 1, tree.every_row, weights, sample.responses)
+    root = np.int64(1)  # a literal would compile the callee a second time
+    _summarise(tree, root, tree.every_row, weights, sample.responses)
     for node in range(1 << tree.depth if is_base else 0):
         for shelf in range(len(tree.base)):
             tree.cuts[node, shelf] = _NOT_SCANNED

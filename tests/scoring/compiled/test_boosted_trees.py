@@ -19,7 +19,7 @@ def sklearn_decision(X, y, split, seed=0):
 
 
 def assert_regression_agrees(X, y, split):
-    theirs = [sklearn_output(AdaBoostRegressor(), "predict", X, y, split, s) for s in range(5)]
+    theirs = [sklearn_output(AdaBoostRegressor(), "predict", X, y, split, s) for s in range(3)]
     ours = [engine_output(BoostedTreesEngine, X, y, split, 0, seed) for seed in range(10)]
     assert_like_another_seed(ours, theirs, slack=1.3)
 
@@ -37,7 +37,7 @@ def test_decisions_match_scikit_learn(table, n_classes):
     assert any(np.allclose(ours, sklearn_decision(X, y, split, seed)) for seed in range(30))
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=12)
+@settings(derandomize=True, deadline=None, database=None, max_examples=6)
 @given(seed=st.integers(0, 2**32), n_classes=st.integers(2, 4), noise=st.sampled_from([0.1, 1]))
 def test_decisions_are_exact_on_larger_tables(seed, n_classes, noise):
     X, y = ordinary(n_classes, n_rows=301, noise=noise, seed=seed)

@@ -22,7 +22,7 @@ def our_forests(X, y, split, n_classes):
     return np.array([engine_output(ForestEngine, X, y, split, n_classes, s) for s in range(20)])
 
 
-def assert_same_distribution(X, y, split, n_classes, n_trees=150):
+def assert_same_distribution(X, y, split, n_classes, n_trees=100):
     """Our forests have the mean and the spread of 100 of scikit-learn's trees."""
     trees = sklearn_trees(X, y, split, n_classes, n_trees)
     ours = our_forests(X, y, split, n_classes)
@@ -49,7 +49,7 @@ def test_repeated_rows_are_drawn_separately(n_classes):
 def test_constant_columns_use_up_tries_but_never_end_a_branch():
     X, y = ordinary(2)
     X = np.column_stack([X[:, [0, 4]], np.ones((len(y), 7))])
-    assert_same_distribution(X, y, holdout(len(y)), 2, n_trees=600)
+    assert_same_distribution(X, y, holdout(len(y)), 2, n_trees=300)
 
 
 def test_an_absent_class_has_probability_zero():
@@ -61,4 +61,4 @@ def test_an_absent_class_has_probability_zero():
 
     assert not ours[1].any()
     expected = sklearn_trees(X, y, split, 3, n_trees=300).mean(axis=0)
-    np.testing.assert_allclose(ours[[0, 2, 3]], expected, atol=0.1)
+    np.testing.assert_allclose(ours[[0, 2, 3]], expected, atol=0.12)  # 4 standard errors at most

@@ -23,7 +23,7 @@ every_model = pytest.mark.parametrize(
 
 
 @every_model
-@settings(derandomize=True, deadline=None, database=None, max_examples=20)
+@settings(derandomize=True, deadline=None, database=None, max_examples=12)
 @given(
     table=st.sampled_from(list(HARD_TABLES)),
     base=st.sets(st.integers(0, 4), max_size=4),

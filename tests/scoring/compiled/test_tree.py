@@ -1,3 +1,5 @@
+from itertools import accumulate
+
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
@@ -11,9 +13,10 @@ TREE = DecisionTreeClassifier(max_depth=6)
 
 def assert_some_seed_agrees(X, y, split, n_classes):
     """Seeds only settle ties, so scikit-learn gives each of our answers under some seed."""
-    theirs = np.array([sklearn_output(TREE, "predict_proba", X, y, split, s) for s in range(30)])
     ours = engine_output(TreeEngine, X, y, split, n_classes)
-    assert np.isclose(ours, theirs).all(axis=1).any(axis=0).all()
+    theirs = (sklearn_output(TREE, "predict_proba", X, y, split, seed) for seed in range(30))
+    agreements = (np.isclose(ours, output).all(axis=0) for output in theirs)
+    assert any(so_far.all() for so_far in accumulate(agreements, np.logical_or))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
