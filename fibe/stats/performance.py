@@ -13,6 +13,8 @@ from fibe.arrays import Flags, Floats, Ints
 from fibe.stats.bootstrap import Bootstrap, on_knots, ratio
 from fibe.stats.intervals import Estimate, wilson
 
+_ONE_OUTCOME = "only one outcome occurs"
+
 
 class ThresholdMeasures(NamedTuple):
     """The measures of a yes-or-no prediction; ppv and npv are its predictive values."""
@@ -89,17 +91,30 @@ def auc(event: ArrayLike, score: ArrayLike, bootstrap: Bootstrap) -> Estimate:
     either is widened to hold Wilson's, on the rows or groups of the smaller class.
     """
     y = np.asarray(event, dtype=bool)
-    ranks = np.unique(np.asarray(score, dtype=float), return_inverse=True)[1]
+    return mean_auc(y[None], np.asarray(score, dtype=float)[None], bootstrap)
+
+
+def mean_auc(events: Flags, scores: Floats, bootstrap: Bootstrap) -> Estimate:
+    """Return `auc` averaged over the classes that occur; both arrays are (n_classes, n_rows)."""
+    sides = [(y, score) for y, score in zip(events, scores, strict=True) if 0 < y.mean() < 1]
+    if not sides:
+        return Estimate.undefined(_ONE_OUTCOME)
+    areas = np.mean([_resampled_areas(y, score, bootstrap) for y, score in sides], axis=0)
+    found = bootstrap.estimate(areas, _ONE_OUTCOME if len(sides) == 1 else "a class is absent")
+    if not (found.low == 0 or found.high == 1):
+        return found
+    n_units = min(_count_units(side, bootstrap) for y, _ in sides for side in (y, ~y))
+    low, high = wilson(found.estimate * n_units, n_units)
+    return found._replace(low=min(low, found.low), high=max(high, found.high))
+
+
+def _resampled_areas(y: Flags, score: Floats, bootstrap: Bootstrap) -> Floats:
+    ranks = np.unique(score, return_inverse=True)[1]
     events, others = (np.bincount(ranks, weights=side).astype(float) for side in (y, ~y))
     exact = _area(events[:, None], others[:, None])
     _, shares = on_knots(_runs(ranks, y))
     areas = _area(bootstrap.sums(shares * y), bootstrap.sums(shares * ~y))
-    found = bootstrap.estimate(np.clip(areas - areas[0] + exact, 0, 1), "only one outcome occurs")
-    if not (found.low == 0 or found.high == 1):
-        return found
-    n_units = min(_count_units(y, bootstrap), _count_units(~y, bootstrap))
-    low, high = wilson(found.estimate * n_units, n_units)
-    return found._replace(low=min(low, found.low), high=max(high, found.high))
+    return np.clip(areas - areas[0] + exact, 0, 1)
 
 
 def _runs(ranks: Ints, y: Flags) -> Floats:

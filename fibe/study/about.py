@@ -60,12 +60,21 @@ def describe_study(plan: Plan, design: Design) -> dict[str, Any]:
         "class_counts": np.bincount(patients.y).tolist() if cohort.task.n_classes else [],
         "n_candidates": len(design.names) - len(design.fixed),
         "n_parameters": len(design.sample.columns),
+        "loss": _loss_name(plan),
         "versions": {
             "fibe": __version__,
             "python": platform.python_version(),
             **{library: version(library) for library in _LIBRARIES},
         },
     }
+
+
+def _loss_name(plan: Plan) -> str:
+    """What the search minimises."""
+    metric = plan.procedure.objective.metric
+    if metric.name == "R2":
+        return "1 \N{MINUS SIGN} R2"
+    return f"minus {metric.name}" if metric.higher_is_better else metric.name
 
 
 def _plain(value: Any) -> Any:

@@ -20,6 +20,7 @@ def plot_selection(
     final: Collection[object] | None = None,
     max_features: int = 60,
     ax: Axes | None = None,
+    column: str = "Fold",
 ) -> Axes:
     """Draw a grid of features by folds, filled where the fold chose the feature.
 
@@ -35,13 +36,15 @@ def plot_selection(
     max_features : int
         Rows to draw at most. A note counts the rest.
     ax : matplotlib.axes.Axes, optional
+    column : str
+        What a column of the grid stands for.
     """
     marks, all_names = np.asarray(chosen, dtype=bool), list(names)
     n_folds, votes = len(marks), marks.sum(axis=0)
     is_final = np.array([final is not None and name in set(final) for name in all_names], bool)
     ranked = [k for k in np.lexsort((-votes, ~is_final)) if votes[k] or is_final[k]]
     if not ranked:
-        return say_instead(new_axes(ax, (5.5, 1)), "No fold chose any feature.")
+        return say_instead(new_axes(ax, (5.5, 1)), f"No {column.lower()} chose any feature.")
 
     shown = ranked[:max_features]
     labels = short_labels([all_names[k] for k in shown])
@@ -67,13 +70,13 @@ def plot_selection(
     ax.xaxis.tick_top()
     ax.xaxis.set_label_position("top")
     ax.tick_params(axis="x", length=0)
-    ax.set_xlabel("Fold")
-    _add_key(ax, bool(is_final.any()), len(ranked) - len(shown))
+    ax.set_xlabel(column)
+    _add_key(ax, column, bool(is_final.any()), len(ranked) - len(shown))
     return ax
 
 
-def _add_key(ax: Axes, has_final: bool, n_hidden: int) -> None:
-    lines = ["Blue: chosen by that fold."]
+def _add_key(ax: Axes, column: str, has_final: bool, n_hidden: int) -> None:
+    lines = [f"Blue: chosen by that {column.lower()}."]
     if has_final:
         lines.append("Dark, with a bold name: in the final model.")
     if n_hidden:

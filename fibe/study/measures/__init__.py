@@ -1,0 +1,1 @@
+"""The measures of a finished study, computed from its findings alone."""

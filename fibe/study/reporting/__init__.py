@@ -1,0 +1,1 @@
+"""What the report says: a summary dict, which `fibe.report` renders."""
