@@ -1,4 +1,4 @@
-"""The separator, quote and decimal mark of a text table, judged from its first rows."""
+"""The separator and quote of a text table, judged from its first rows."""
 
 import csv
 import io
@@ -7,16 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fibe.checks import listing
 from fibe.cohort.files.header import GLANCE_COLUMNS, HEAD_ROWS
 from fibe.cohort.files.limits import check_size
-from fibe.cohort.numerals import decimal_marks, is_numeral
+from fibe.cohort.numerals import is_numeral
 
 _SEPARATORS = "\t;,|"  # in order of preference
 _ANY_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _DECLARED = re.compile(rb'"?sep=([\t -~])"?[\t;, ]*\n', re.IGNORECASE)
 _SINGLE_QUOTED = re.compile(rb"^'[^'\n]*' *[\t;,|] *'", re.MULTILINE)
-_POINT_AND_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _HEAD_BYTES = 200_000
 _MIN_HEAD_ROWS = 10
 
@@ -71,23 +69,6 @@ def find_dialect(data: bytes, separator: str | None) -> Dialect:
         _refuse_spaces(Dialect(" ", quote), data)
         return Dialect(",", quote)
     return dialects[scores.index(max(scores))]
-
-
-def find_decimal_mark(rows: list[list[str]], separator: str) -> str:
-    """Return the decimal mark that the rows' numbers show, or "" if they show none or both."""
-    cells = dict.fromkeys(cell.strip() for row in rows for cell in row[:GLANCE_COLUMNS])
-    marks = decimal_marks(cells)
-    if separator == "," and marks == ",":  # a quoted "1,2" may as well be a list of codes
-        marks = ".,"
-    if len(marks) == 1:
-        return marks
-    doubtful = [cell for cell in cells if _POINT_AND_THREE_DIGITS.fullmatch(cell)]
-    if doubtful and "." not in decimal_marks(cells) and (marks or separator == ";"):
-        raise ValueError(
-            f"In {listing(doubtful, 3)} the point could mark decimals or thousands. "
-            "Set the option decimal to '.' or ','."
-        )
-    return ""
 
 
 def _neatness(dialect: Dialect, data: bytes) -> float:

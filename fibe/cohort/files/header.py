@@ -63,6 +63,7 @@ def find_header(rows: Rows, header_row: int | None, notes: list[str]) -> Header:
 def read_names(cells: Sequence[Any], width: int) -> list[str]:
     """Tidy the names of `width` columns, with "" for those that have none."""
     names = ["" if cell is None else trim(str(cell)) for cell in cells[:width]]
+    names = [name[1:-1].strip() if name[:1] == name[-1:] == "'" else name for name in names]
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     if repeated:
         raise ValueError(
@@ -110,18 +111,22 @@ class _Head:
         if row >= len(self.filled) or self.numbers[row].any():
             return False
         numeric = self._numeric_below(row)
-        recurring = (self.cells[row + 1 :] == self.cells[row]).any(axis=0)
-        like_a_patient = (self.words[row] & recurring & ~numeric).any()
+        like_a_patient = (self._recurring(row) & ~numeric).any()
         return bool(self.words[row, numeric].sum() > 1 and not like_a_patient)
 
     def _heads_a_table(self, row: int) -> bool:
         if self.words[row].sum() < self.filled[row]:
             return False
-        if self.filled[row - 1] == 0 and (self.filled[:row] > 1).sum() == 0:
-            return True
         numeric = self._numeric_below(row)
-        data_above = self.numbers[:row, numeric].sum(axis=1).max() > 1
-        return bool(self.words[row, numeric].any() and not data_above)
+        if numeric.any():
+            data_above = self.numbers[:row, numeric].sum(axis=1).max() > 1
+            return bool(self.words[row, numeric].any() and not data_above)
+        stands_out = self._recurring(row + 1).any() or not self.filled[row - 1]
+        return bool(stands_out and not self._recurring(row).any())
+
+    def _recurring(self, row: int) -> Flags:
+        """Mark a row's words that come again in their column, as values do and names do not."""
+        return self.words[row] & (self.cells[row + 1 :] == self.cells[row]).any(axis=0)
 
     def _numeric_below(self, row: int) -> Flags:
         return self.numbers[row + 1 :].sum(axis=0) > self.words[row + 1 :].sum(axis=0)

@@ -69,7 +69,7 @@ def _is_footer(cells: dict[int, object], above: pd.DataFrame) -> bool:
     if len(cells) > 1 or above.shape[1] == 1:
         return _holds_sums(cells, above)
     under_numbers = all(map(is_numeral, above[position].dropna().head(3)))
-    return under_numbers or len(first.split()) >= _FOOTNOTE_WORDS
+    return under_numbers or len(first.split()) >= _FOOTNOTE_WORDS or not re.search(r"\w", first)
 
 
 def _holds_sums(cells: dict[int, object], above: pd.DataFrame) -> bool:

@@ -90,7 +90,7 @@ def _tidy_column(series: pd.Series, name: str, decimal: str, notes: list[str]) -
         if not (np.isnan(numerals.values).any() or numerals.bounded.any() or numerals.unit):
             return as_integers_if_whole(column.per_row(numerals.values))
         cells = _respelled(cells, numerals)
-    return pd.Series(column.per_row(np.array(cells, dtype=object))).infer_objects()
+    return pd.Series(cells, dtype=object).infer_objects().reindex(column.codes).array
 
 
 def _tidy_cell(cell: Any) -> Any:

@@ -13,7 +13,8 @@ from zlib import error as ZlibError
 import pandas as pd
 
 from fibe.checks import listing, one_of
-from fibe.cohort.files.header import HEAD_ROWS, find_header, read_names, used_width
+from fibe.cohort.files.decimals import find_decimal_mark
+from fibe.cohort.files.header import HEAD_ROWS, find_header, is_blank, read_names, used_width
 from fibe.cohort.files.limits import check_size
 from fibe.cohort.files.tidying import RawTable
 
@@ -34,7 +35,8 @@ def read_workbook(
     frame = pd.DataFrame(rows[header.first_data_row :], dtype=object).reindex(columns=range(width))
     if empty := [at for at, blank in enumerate(frame.isna().all()) if blank and names[at]]:
         _refuse_uncomputed(path, title, {position: names[position] for position in empty})
-    return RawTable(frame.infer_objects(), names, decimal or "")
+    marks = decimal or find_decimal_mark(rows[header.first_data_row : HEAD_ROWS])
+    return RawTable(frame.infer_objects(), names, marks)
 
 
 @contextmanager
@@ -58,16 +60,20 @@ def _open(path: Path, formulas: bool) -> Iterator[Any]:
 def _choose_sheet(book: Any, wanted: str | None) -> str:
     if wanted is not None:
         return one_of(wanted, [sheet.title for sheet in book.worksheets], "sheet")
-    titles = [
-        sheet.title
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible" and any(map(used_width, islice(sheet.values, HEAD_ROWS)))
-    ]
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    ranks = {sheet.title: _table_rank(sheet) for sheet in visible}
+    titles = [title for title, rank in ranks.items() if rank == max(1, *ranks.values())]
     if not titles:
         raise ValueError("It is empty.")
     if len(titles) > 1:
         raise ValueError(f"It has the sheets {listing(titles)}. Choose one with the option sheet.")
     return titles[0]
+
+
+def _table_rank(sheet: Any) -> int:
+    """Give 0 to an empty sheet, 1 to one with just lines of notes, and 2 to a table."""
+    filled = [sum(not is_blank(cell) for cell in row) for row in islice(sheet.values, HEAD_ROWS)]
+    return any(filled) + (sum(count > 1 for count in filled) > 1)
 
 
 def _read_rows(sheet: Any) -> list[list[Any]]:
