@@ -3,10 +3,10 @@
 import numpy as np
 
 from fibe.arrays import Floats
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import subroutine
 
 
-@kernel(fast=True)
+@subroutine()
 def factor_rows(matrix: Floats, first: int, size: int) -> None:
     """Replace rows `first` to `size` of a lower triangle by those of its Cholesky factor.
 
@@ -23,7 +23,7 @@ def factor_rows(matrix: Floats, first: int, size: int) -> None:
                 matrix[i, i] = 1 / np.sqrt(max(rest, 1e-14 * matrix[i, i]))
 
 
-@kernel(fast=True)
+@subroutine()
 def solve_factored(factor: Floats, size: int, right: Floats, solution: Floats) -> None:
     """Solve the system whose factor `factor_rows` made."""
     for i in range(size):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fibe.arrays import Floats, Ints, Subset
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import kernel, subroutine
 from fibe.scoring.engine import Fits, pack_subsets
 
 
@@ -84,7 +84,7 @@ def _put_base_first(members: Ints, bounds: Ints, base: Ints) -> None:
                     break
 
 
-@kernel(fast=True)
+@subroutine()
 def load_columns(
     columns: Floats, rows: Ints, subset: Ints, design: Floats, loaded: Ints, means: Floats
 ) -> int:
@@ -110,7 +110,7 @@ def load_columns(
     return first_new
 
 
-@kernel(fast=True)
+@subroutine()
 def start_from_base(subset: Ints, base: Ints, base_coefficients: Floats, start: Floats) -> None:
     """Copy the base's intercept and shared coefficients into `start`; new columns get 0."""
     start[0] = base_coefficients[0]

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fibe.arrays import Floats, Ints
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import borrowed, kernel, subroutine
 from fibe.scoring.compiled.linear import WarmStartedEngine, load_columns, start_from_base
 from fibe.scoring.engine import Fits
 
@@ -75,7 +75,7 @@ class LinearSvmEngine(WarmStartedEngine):
             *np.empty((3, width)),
             np.empty(width, np.int64),
             *np.empty((2, width, width)),
-            np.empty(per_row * n + 1, np.int64),
+            np.empty(per_row * n, np.int64),
             *np.empty((2, per_row * n)),
         )
 
@@ -96,8 +96,10 @@ def _fit_all(
     work: _Workspace,
     coefficients: Floats,
 ) -> None:
+    columns, rows, members, means, work = borrowed((columns, rows, members, means, work))
+    base, base_fit, coefficients = borrowed((base, base_fit, coefficients))
     for f in range(len(starts) - 1):
-        train, cost = rows[starts[f] : starts[f + 1]], costs[starts[f] : starts[f + 1]]
+        train, cost = rows[starts[f] : starts[f + 1]], borrowed(costs[starts[f] : starts[f + 1]])
         _place_hinges(targets[starts[f] : starts[f + 1]], epsilon, work.kinks, work.signs)
         work.loaded[:] = -1
         for s in range(len(bounds) - 1):
@@ -110,7 +112,7 @@ def _fit_all(
             weights[0] = weights[0] * scale + _centring_shift(work, cost, n_margin)
 
 
-@kernel()
+@subroutine(fast=False)
 def _place_hinges(y: Floats, epsilon: float, kinks: Floats, signs: Floats) -> None:
     state = np.uint64(1)
     for i in range(len(y)):
@@ -125,7 +127,7 @@ def _place_hinges(y: Floats, epsilon: float, kinks: Floats, signs: Floats) -> No
                 kinks[h, i] = y[i] - signs[h, i] * epsilon + jitter * (1 + 1e-3 * abs(y[i]))
 
 
-@kernel(fast=True)
+@subroutine()
 def _load_intercept(design: Floats, n: int, size: int) -> float:
     """Fill the intercept's column with a constant that dwarfs the others' spread."""
     spread = 1.0
@@ -140,7 +142,7 @@ def _load_intercept(design: Floats, n: int, size: int) -> float:
     return scale
 
 
-@kernel(fast=True)
+@subroutine()
 def _minimise(work: _Workspace, cost: Floats, size: int, weights: Floats) -> int:
     """Improve `weights` until they are optimal; returns the number of hinges on the margin."""
     n = len(cost)
@@ -156,7 +158,9 @@ def _minimise(work: _Workspace, cost: Floats, size: int, weights: Floats) -> int
         if settled:
             continue
         _combine(work.design, n, size, work.direction, work.change)
-        length, n_crossed, stops_on_kink = _search_line(work, cost, descent, length)
+        # With no margin the step is nearly all intercept, whose column is far larger.
+        horizon = max(2 * length, 1 / n) if n_margin else 0.25 / (n * work.design[0, 0] ** 2)
+        length, n_crossed, stops_on_kink = _search_line(work, cost, descent, min(horizon, 1.0))
         _advance(work, cost, size, length, n_crossed, weights)
         if stops_on_kink:
             _join_margin(work, cost, size, n_margin, work.crossings[n_crossed])
@@ -165,7 +169,7 @@ def _minimise(work: _Workspace, cost: Floats, size: int, weights: Floats) -> int
     return n_margin
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _combine(design: Floats, n: int, size: int, weights: Floats, out: Floats) -> None:
     """The design times the weights, three columns to a pass. Column 0 is constant."""
     constant, left_over = weights[0] * design[0, 0], (size - 1) % 3
@@ -180,7 +184,7 @@ def _combine(design: Floats, n: int, size: int, weights: Floats, out: Floats) ->
             out[i] += a * design[j, i] + b * design[j + 1, i] + c * design[j + 2, i]
 
 
-@kernel(fast=True)
+@subroutine()
 def _start(work: _Workspace, cost: Floats, size: int, weights: Floats) -> None:
     """Gaps and gradient at `weights`, with an empty margin."""
     design, kinks, signs, gap, toward = work.design, work.kinks, work.signs, work.gap, work.toward
@@ -202,7 +206,7 @@ def _start(work: _Workspace, cost: Floats, size: int, weights: Floats) -> None:
         work.gradient[j] = total
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _project_gradient(work: _Workspace, size: int, n_margin: int) -> float:
     """The steepest direction that keeps the margin; returns its squared length, or 0 for none."""
     direction, basis, before, after = work.direction, work.basis, 0.0, 0.0
@@ -220,7 +224,7 @@ def _project_gradient(work: _Workspace, size: int, n_margin: int) -> float:
     return after if after > 1e-26 * before + 1e-24 else 0.0
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _remove_span(basis: Floats, size: int, n_margin: int, vector: Floats, parts: Floats) -> None:
     """Subtract from `vector` its part along each row of the basis, noted in `parts`."""
     for m in range(n_margin):
@@ -234,18 +238,17 @@ def _remove_span(basis: Floats, size: int, n_margin: int, vector: Floats, parts:
             vector[j] -= part * basis[m, j]
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _search_line(
-    work: _Workspace, cost: Floats, descent: float, last_length: float
+    work: _Workspace, cost: Floats, descent: float, horizon: float
 ) -> tuple[float, int, bool]:
     """The best step: its length, how many kinks it passes, and whether it stops on the next.
 
     The slope along the line is ``descent * (length - 1)`` plus a jump at each kink passed.
-    `crossings` starts with those kinks.
+    `crossings` starts with those kinks. `horizon` is a guess at how far to look.
     """
-    horizon = min(1.0, max(2 * last_length, 0.25 / len(cost)))
     while horizon < 1 and _jumps_before(work, cost, horizon) < descent * (1 - horizon):
-        horizon = min(1.0, 4 * horizon)
+        horizon = min(1.0, 3 * horizon)
     times, jumps, crossings = work.times, work.jumps, work.crossings
     low, high = 0, _list_crossings(work, cost, horizon)
     passed = 0.0  # the jumps of crossings[:low], all of which are passed
@@ -261,7 +264,7 @@ def _search_line(
     return 1 - passed / descent, low, False
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _jumps_before(work: _Workspace, cost: Floats, horizon: float) -> float:
     gap, toward, change, total = work.gap, work.toward, work.change, 0.0
     for h in range(len(gap)):
@@ -272,52 +275,64 @@ def _jumps_before(work: _Workspace, cost: Floats, horizon: float) -> float:
     return total
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _list_crossings(work: _Workspace, cost: Floats, horizon: float) -> int:
     """List the kinks that a step of length `horizon` reaches; returns how many."""
-    gap, toward, change, crossings = work.gap, work.toward, work.change, work.crossings
+    gap, toward, change = work.gap, work.toward, work.change
     n, count = len(cost), np.uint64(0)
     for h in range(len(gap)):
-        for i in range(n):
-            crossings[count] = h * n + i
-            count += np.uint64(gap[h, i] < horizon * toward[h, i] * change[i])
-    for k in range(count):
-        h, i = _hinge_and_row(crossings[k], n)
-        work.times[k] = gap[h, i] / abs(change[i])
-        work.jumps[k] = cost[i] * abs(change[i])
-    return np.int64(count)
+        for first in range(0, n, 64):
+            reached = np.uint64(0)  # a bit per row: this vectorises, and few bits are set
+            for bit in range(np.uint64(min(64, n - first))):
+                i = np.uint64(first) + bit
+                reached |= np.uint64(gap[h, i] < horizon * toward[h, i] * change[i]) << bit
+            while reached:
+                rest = reached & (reached - np.uint64(1))
+                exponent = np.float64(reached ^ rest).view(np.int64) >> 52
+                i, reached = np.uint64(first + exponent - 1023), rest
+                work.crossings[count] = h * n + np.int64(i)
+                work.times[count] = gap[h, i] / abs(change[i])
+                work.jumps[count] = cost[i] * abs(change[i])
+                count += np.uint64(1)
+    return int(np.int64(count))
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _hinge_and_row(index: int, n: int) -> tuple[np.uint64, np.uint64]:
     return np.uint64(index >= n), np.uint64(index - n if index >= n else index)
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _partition(
     times: Floats, jumps: Floats, crossings: Ints, low: int, high: int
 ) -> tuple[int, float]:
     """One round of quickselect: where the pivot ends up, and the jumps that come before it."""
     last, front, before = np.uint64(high - 1), np.uint64(low), 0.0
-    _swap(times, jumps, crossings, np.uint64((low + high) // 2), last)
+    pick = np.uint64((low + high) // 2)
+    if high - low < 24 and low < 4:  # most steps stop at one of the first kinks
+        for k in range(front, np.uint64(high)):
+            pick = k if times[k] < times[pick] else pick
+        _swap(times, jumps, crossings, pick, front)
+        return low, before
+    _swap(times, jumps, crossings, pick, last)
     pivot = times[last]
-    for k in range(np.uint64(low), last):
-        is_earlier = times[k] < pivot
-        before += jumps[k] * is_earlier
-        _swap(times, jumps, crossings, k, front)
-        front += np.uint64(is_earlier)
+    for k in range(front, last):
+        if times[k] < pivot:
+            before += jumps[k]
+            _swap(times, jumps, crossings, k, front)
+            front += np.uint64(1)
     _swap(times, jumps, crossings, front, last)
-    return np.int64(front), before
+    return int(np.int64(front)), before
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _swap(times: Floats, jumps: Floats, crossings: Ints, a: np.uint64, b: np.uint64) -> None:
     times[a], times[b] = times[b], times[a]
     jumps[a], jumps[b] = jumps[b], jumps[a]
     crossings[a], crossings[b] = crossings[b], crossings[a]
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _advance(
     work: _Workspace, cost: Floats, size: int, length: float, n_crossed: int, weights: Floats
 ) -> None:
@@ -334,13 +349,13 @@ def _advance(
         toward[hinge, row] = -toward[hinge, row]
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _add_row(work: _Workspace, size: int, row: np.uint64, slope: float) -> None:
     for j in range(size):
         work.gradient[j] += slope * work.design[j, row]
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _join_margin(work: _Workspace, cost: Floats, size: int, n_margin: int, index: int) -> None:
     """Put a hinge on the margin, and extend the basis by Gram-Schmidt, run twice."""
     h, i = _hinge_and_row(index, len(cost))
@@ -361,7 +376,7 @@ def _join_margin(work: _Workspace, cost: Floats, size: int, n_margin: int, index
         work.basis[n_margin, j] = fresh[j] / triangle[n_margin, n_margin]
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _release_worst(work: _Workspace, cost: Floats, size: int, n_margin: int) -> bool:
     """Take the hinge that most wants to leave off the margin; False if none does.
 
@@ -391,7 +406,7 @@ def _release_worst(work: _Workspace, cost: Floats, size: int, n_margin: int) -> 
     return True
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _drop_from_basis(work: _Workspace, size: int, n_margin: int, dropped: int) -> None:
     """Close the gap in the margin, and restore the triangle by Givens rotations."""
     basis, triangle = work.basis, work.triangle
@@ -410,7 +425,7 @@ def _drop_from_basis(work: _Workspace, size: int, n_margin: int, dropped: int) -
         work.margin[m] = work.margin[below]
 
 
-@kernel(fast=True)
+@subroutine()
 def _centring_shift(work: _Workspace, cost: Floats, n_margin: int) -> float:
     """Where a range of intercepts is optimal, the way to its middle, which libsvm returns."""
     gap, toward, n = work.gap, work.toward, len(cost)

@@ -7,7 +7,7 @@ import numpy as np
 from fibe.arrays import Floats, Ints
 from fibe.scoring.compiled.cholesky import factor_rows, solve_factored
 from fibe.scoring.compiled.exponential import exp_negative
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import borrowed, kernel, subroutine
 from fibe.scoring.compiled.linear import WarmStartedEngine, load_columns, start_from_base
 
 # Keeps the intercepts finite when a class is absent, and unique when there are several.
@@ -70,6 +70,8 @@ def _fit_all(
     work: _Workspace,
     coefficients: Floats,
 ) -> None:
+    columns, rows, members, means, work = borrowed((columns, rows, members, means, work))
+    base, base_fit, coefficients = borrowed((base, base_fit, coefficients))
     for f in range(len(starts) - 1):
         train, y = rows[starts[f] : starts[f + 1]], targets[starts[f] : starts[f + 1]]
         work.loaded[:] = -1
@@ -82,7 +84,7 @@ def _fit_all(
             _newton(work, y, len(subset) + 1, coefficients[s, f])
 
 
-@kernel(fast=True)
+@subroutine()
 def _newton(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
     n_outputs, n = len(weights), len(y)
     for o in range(n_outputs):
@@ -110,7 +112,7 @@ def _newton(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
             _move(work, n, size, -length, weights)
 
 
-@kernel(fast=True)
+@subroutine()
 def _is_downhill(work: _Workspace, n_weights: int) -> bool:
     slope = 0.0
     for k in range(n_weights):
@@ -118,7 +120,7 @@ def _is_downhill(work: _Workspace, n_weights: int) -> bool:
     return slope <= 0
 
 
-@kernel(fast=True)
+@subroutine()
 def _logit_change(work: _Workspace, n: int, size: int) -> float:
     """What the step, which is subtracted, does to the logits; returns the largest change."""
     design, change, reach = work.design, work.change, np.int64(0)
@@ -134,7 +136,7 @@ def _logit_change(work: _Workspace, n: int, size: int) -> float:
     return np.int64(reach).view(np.float64)
 
 
-@kernel(fast=True)
+@subroutine()
 def _move(work: _Workspace, n: int, size: int, length: float, weights: Floats) -> None:
     logits, change = work.logits, work.change
     for o in range(len(weights)):
@@ -144,7 +146,7 @@ def _move(work: _Workspace, n: int, size: int, length: float, weights: Floats) -
             logits[o, i] += length * change[o, i]
 
 
-@kernel(fast=True)
+@subroutine()
 def _softmax(work: _Workspace, n: int) -> None:
     """Probabilities from the logits. A lone output competes with a logit of 0."""
     logits, chance, scratch = work.logits, work.chance, work.scratch
@@ -168,7 +170,7 @@ def _softmax(work: _Workspace, n: int) -> None:
             chance[o, i] /= scratch[1, i]
 
 
-@kernel(fast=True)
+@subroutine()
 def _gradient(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
     design, chance, error, n = work.design, work.chance, work.error, len(y)
     _softmax(work, n)
@@ -183,7 +185,7 @@ def _gradient(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
             work.gradient[o * size + j] = total
 
 
-@kernel(fast=True)
+@subroutine()
 def _hessian(work: _Workspace, n: int, size: int) -> None:
     """The lower triangle. Each block, for a pair of outputs, is symmetric in itself."""
     design, chance, scratch, hessian = work.design, work.chance, work.scratch, work.hessian

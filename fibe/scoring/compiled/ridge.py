@@ -4,7 +4,7 @@ import numpy as np
 
 from fibe.arrays import Floats, Ints
 from fibe.scoring.compiled.cholesky import factor_rows, solve_factored
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import kernel, subroutine
 from fibe.scoring.compiled.linear import LinearEngine, load_columns
 
 ALPHA = 1.0
@@ -53,7 +53,7 @@ def _fit_all(
             solve_factored(factor, size, moments, coefficients[s, f, 0])
 
 
-@kernel(fast=True)
+@subroutine()
 def _add_equations(
     design: Floats, y: Floats, first: int, size: int, factor: Floats, moments: Floats
 ) -> None:

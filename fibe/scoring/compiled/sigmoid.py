@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fibe.arrays import Floats, Ints
 from fibe.scoring.compiled.exponential import exp_negative
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import kernel, subroutine
 
 Singles = NDArray[np.float32]
 
@@ -53,7 +53,7 @@ def _fit_all(scores: Floats, targets: Singles, spans: Ints, room: Singles, fitte
                 fitted[0, s, o, k], fitted[1, s, o, k] = slope, offset
 
 
-@kernel(fast=True)
+@subroutine()
 def _fit(scores: Floats, targets: Singles, z: Singles) -> tuple[float, float]:
     """Newton's method on the standardised scores, which go in `z`."""
     n, mean, share = len(scores), 0.0, 0.0
@@ -80,7 +80,7 @@ def _fit(scores: Floats, targets: Singles, z: Singles) -> tuple[float, float]:
     return slope / spread, offset - slope * mean / spread
 
 
-@kernel(fast=True, inline=True)
+@subroutine(inline=True)
 def _newton_step(
     z: Singles, targets: Singles, slope: np.float32, offset: np.float32
 ) -> tuple[float, float]:
