@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 # Each public name loads its module on first use, so `import fibe` stays quick.
 _HOMES = {
     "fibe": "api",
-    "compare": "api",
+    "compare": "comparison",
     "FIBEResult": "study.result",
     "load": "study.result",
     "read_table": "cohort.reading",

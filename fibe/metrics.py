@@ -79,6 +79,10 @@ class Metric:
     def kind(self) -> str:
         return REGRESSION if self.reads == "value" else CLASSIFICATION
 
+    @property
+    def named(self) -> "Metric":
+        return self
+
     def of(self, y: np.ndarray, predictions: np.ndarray, n_classes: int) -> Floats:
         """The metric over all the rows given."""
         return self.by_fold(Truth.of_one_fold(y, n_classes), predictions)[..., 0]
@@ -92,18 +96,18 @@ class Metric:
 
 @dataclass(frozen=True)
 class ScorerMetric:
-    """A scikit-learn scorer, or its name. `twin` is the named metric that ranks the same way."""
+    """A scikit-learn scorer, or its name. `named` is our metric that ranks the same way."""
 
     name: str
     scorer: Callable[..., float] | str
-    twin: Metric | None = None
+    named: Metric | None = None
     higher_is_better = True
     bounds = (-math.inf, math.inf)
     is_row_mean = False
 
     @property
     def kind(self) -> str | None:
-        return self.twin.kind if self.twin else None
+        return self.named.kind if self.named else None
 
     def as_loss(self, score: Floats) -> Floats:
         return -score
@@ -243,7 +247,7 @@ METRICS = {
         Metric("LogLoss", "probability", _log_loss, False, (0, _INF), is_row_mean=True),
     )
 }
-_TWINS = {
+_EQUIVALENTS = {
     "neg_mean_absolute_error": "MAE",
     "neg_root_mean_squared_error": "RMSE",
     "roc_auc": "AUC",
@@ -263,7 +267,7 @@ def find_metric(metric: Any, argument: str = "metric") -> Metric | ScorerMetric:
     if name == "f1":
         return METRICS["F1-score"]
     if name in get_scorer_names() and name not in map(str.lower, METRICS):
-        return ScorerMetric(name, name, METRICS.get(_TWINS.get(name, "")))
+        return ScorerMetric(name, name, METRICS.get(_EQUIVALENTS.get(name, "")))
     return METRICS[one_of(metric, METRICS, argument)]
 
 

@@ -1,5 +1,6 @@
 """Independent tasks on joblib, with one progress bar and a prompt response to Ctrl-C."""
 
+import copy
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -95,6 +96,12 @@ class Workers:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._contexts.close()
+
+    def with_pool(self, n_jobs: int | None, *, threads: bool) -> "Workers":
+        """Other workers under the same bar."""
+        other = copy.copy(self)
+        other.n_jobs, other.threads = n_jobs, threads
+        return other
 
     def say(self, line: str) -> None:
         """Print a line without breaking the bar."""

@@ -12,7 +12,7 @@ from fibe.method.procedure import Procedure
 from fibe.metrics import Metric, Shares, by_output
 from fibe.scoring.compiled.sigmoid import fit_sigmoids, smoothed_targets
 from fibe.scoring.cross_fit import CrossFit
-from fibe.scoring.model import Learner
+from fibe.scoring.model import Learner, Output
 from fibe.scoring.probabilities import log_odds
 from fibe.scoring.sample import Folds, Sample, make_folds
 from fibe.scoring.sklearn_engine import fit_on_codes
@@ -21,27 +21,39 @@ from fibe.scoring.sklearn_engine import fit_on_codes
 def fit_final_model(design: Design, procedure: Procedure, selection: Selection) -> FinalModel:
     """Fit on all the design's rows. The outer folds supply the out-of-fold scores."""
     features = design.fixed + selection.voted
-    task, y, columns = procedure.task, design.sample.y, design.columns_of(features)
-    prior = task.constant_outputs(y)[0]
-    model = FinalModel(
-        task=task,
+    columns = design.columns_of(features)
+    model = blank_model(design, procedure, columns)
+    if not columns:
+        return model
+    members = _fit_members(design.sample, procedure, columns)
+    if not procedure.task.n_classes:
+        return replace(model, members=members)
+    folds = _calibration_folds(design.sample, procedure, selection.splits)
+    held_out, truth = held_out_outputs(folds, procedure, design.subset_of(features)), folds.truth
+    for at, outputs in enumerate(held_out):
+        slopes, offsets = fit_calibration(outputs, members[at].output, truth.y, truth.n_classes)
+        members[at] = replace(members[at], slopes=slopes, offsets=offsets)
+    model = replace(model, members=members)
+    return with_best_threshold(
+        model, procedure, truth.y, calibrated_outputs(model, held_out).mean(0)
+    )
+
+
+def blank_model(design: Design, procedure: Procedure, columns: list[int]) -> FinalModel:
+    """A model for these columns that has no members yet, and the usual threshold."""
+    prior, threshold = procedure.task.constant_outputs(design.sample.y)[0], None
+    if procedure.task.n_classes == 2:
+        threshold = float(prior[0]) if procedure.sampler else 0.5
+    return FinalModel(
+        task=procedure.task,
         means=design.means[columns],
         spreads=design.spreads[columns],
         members=[],
         n_members=len(procedure.model.learners),
         prior=prior,
-        threshold=_usual_threshold(procedure, prior),
+        threshold=threshold,
         is_balanced=bool(procedure.sampler),
     )
-    if not columns:
-        return model
-    members = _fit_members(design.sample, procedure, columns)
-    if not task.n_classes:
-        return replace(model, members=members)
-    folds = _calibration_folds(design.sample, procedure, selection.splits)
-    held_out = held_out_outputs(folds, procedure, design.subset_of(features))
-    members = [_calibrate(m, outputs, folds) for m, outputs in zip(members, held_out, strict=True)]
-    return _with_best_threshold(replace(model, members=members), procedure, held_out, folds.truth.y)
 
 
 def apparent_predictions(
@@ -103,30 +115,25 @@ def _fit_estimators(learner: Learner, procedure: Procedure, X: Floats, y: np.nda
     return [fit_on_codes(estimator, X, side) if side.any() else None for side in sides]
 
 
-def _calibrate(member: Member, outputs: Floats, folds: Folds) -> Member:
-    truth = folds.truth
-    targets = smoothed_targets(by_output(truth.indicators(truth.y)))
-    everything = np.array([[0, len(truth.y)]])
-    slopes, offsets = fit_sigmoids(log_odds(outputs, member.output)[None], targets, everything)
-    return replace(member, slopes=slopes.ravel(), offsets=offsets.ravel())
+def fit_calibration(
+    outputs: Floats, output: Output, y: Ints, n_classes: int
+) -> tuple[Floats, Floats]:
+    """The slopes and offsets that turn a classifier's outputs into probabilities."""
+    targets = smoothed_targets(by_output(y == np.arange(n_classes)[:, None]))
+    slopes, offsets = fit_sigmoids(
+        log_odds(outputs, output)[None], targets, np.array([[0, len(y)]])
+    )
+    return slopes.ravel(), offsets.ravel()
 
 
-def _usual_threshold(procedure: Procedure, prior: Floats) -> float | None:
-    if procedure.task.n_classes != 2:
-        return None
-    return float(prior[0]) if procedure.sampler else 0.5
-
-
-def _with_best_threshold(
-    model: FinalModel, procedure: Procedure, held_out: list[Floats], y: Ints
+def with_best_threshold(
+    model: FinalModel, procedure: Procedure, y: Ints, risks: Floats
 ) -> FinalModel:
-    """Move the threshold to where the metric is best, if the metric asks for that."""
-    metric = getattr(procedure.metric, "twin", None) or procedure.metric
-    if model.threshold is None or model.is_balanced or not getattr(metric, "from_shares", None):
+    """Move the threshold to where the metric is best on these rows, if the metric asks for that."""
+    metric = procedure.metric.named
+    if model.threshold is None or model.is_balanced or not (metric and metric.from_shares):
         return model
-    assert isinstance(metric, Metric)
-    risks = calibrated_outputs(model, held_out).mean(axis=0)[0]
-    return replace(model, threshold=best_threshold(metric, y, risks))
+    return replace(model, threshold=best_threshold(metric, y, risks[0]))
 
 
 def calibrated_outputs(model: FinalModel, held_out: list[Floats]) -> Floats:

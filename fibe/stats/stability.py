@@ -1,6 +1,7 @@
 """How far repeated selections agree, by the measure of Nogueira, Sechidis and Brown."""
 
 import math
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,15 @@ def stability(chosen: ArrayLike) -> Stability:
     margin = Z_95 * math.sqrt(variance)
     low = max(estimate - margin, -1 / (n_selections - 1))
     return Stability(estimate, min(low, estimate), min(estimate + margin, 1.0), variance)
+
+
+def stability_of(lists: Sequence[Sequence[Hashable]], n_candidates: int) -> Stability:
+    """As `stability`, for selections that are given as lists of names."""
+    names = list(dict.fromkeys(name for features in lists for name in features))
+    chosen = np.zeros((len(lists), max(n_candidates, len(names))), dtype=bool)
+    for line, features in zip(chosen, map(set, lists), strict=True):
+        line[: len(names)] = [name in features for name in names]
+    return stability(chosen)
 
 
 def _why_undefined(marks: Floats) -> str | None:

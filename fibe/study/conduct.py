@@ -14,7 +14,7 @@ from fibe.metrics import mean_of_defined
 from fibe.parallel import Workers
 from fibe.scoring.scorer import SubsetScorer
 from fibe.stats.intervals import Estimate
-from fibe.stats.stability import Stability, stability
+from fibe.stats.stability import stability_of
 from fibe.study.about import describe_settings, describe_study
 from fibe.study.findings import Findings, Performance
 from fibe.study.plan import CORRECTED_T, Plan
@@ -43,7 +43,7 @@ def conduct(plan: Plan, ledger: Ledger | None = None) -> Findings:
         workers.say("\n".join(record.progress_lines(with_steps=plan.verbose > 1)))
         performance = _measure(plan, runner, whole, validation)
     record.warn_if_empty()
-    about = describe_study(plan, whole.design)
+    about = describe_study(plan, whole)
     return Findings(
         settings=describe_settings(plan),
         about=about,
@@ -60,15 +60,6 @@ def conduct(plan: Plan, ledger: Ledger | None = None) -> Findings:
         if plan.second
         else None,
     )
-
-
-def stability_of(lists: list[list[Name]], n_candidates: int) -> Stability:
-    """How far several runs' lists agree."""
-    names = list(dict.fromkeys(name for features in lists for name in features))
-    chosen = np.zeros((len(lists), max(n_candidates, len(names))), dtype=bool)
-    for line, features in zip(chosen, lists, strict=True):
-        line[: len(names)] = pd.Index(names, dtype=object).isin(features)
-    return stability(chosen)
 
 
 def _run_and_validate(plan: Plan, runner: Runner) -> tuple[Run, Validation]:

@@ -20,7 +20,7 @@ from fibe.method.procedure import (
     implied_kind,
     make_procedure,
 )
-from fibe.metrics import METRICS, Metric, Truth, by_output, metrics_for
+from fibe.metrics import METRICS, Truth, by_output, metrics_for
 from fibe.scoring.engine import offsets
 from fibe.scoring.sample import Sample
 from fibe.stats.permutation import permutation_scheme
@@ -48,6 +48,8 @@ class Plan:
 
     Attributes
     ----------
+    recipe : Recipe
+        The cleaning of all rows.
     splits : list
         The validation folds, as positions among the analysed rows.
     validation_cv : int, splitter or list
@@ -60,6 +62,7 @@ class Plan:
     """
 
     cohort: Cohort
+    recipe: Recipe
     procedure: Procedure
     splits: list[Split]
     validation_cv: Any
@@ -108,6 +111,7 @@ def make_plan(arguments: Mapping[str, Any]) -> Plan:
     sample = Sample.of(recipe.apply(cohort.frame, warn=False), patients.y, cohort.task)
     return Plan(
         cohort=cohort,
+        recipe=recipe,
         procedure=procedure,
         splits=splits,
         validation_cv=validation_cv,
@@ -178,11 +182,8 @@ def _validation_splits(
 
 def _check_metric_is_defined(procedure: Procedure, y: np.ndarray, splits: list[Split]) -> None:
     """Raise if even perfect predictions would have no score in any validation fold."""
-    metric, n_classes = (
-        getattr(procedure.metric, "twin", procedure.metric),
-        procedure.task.n_classes,
-    )
-    if not isinstance(metric, Metric) or metric.is_row_mean:
+    metric, n_classes = procedure.metric.named, procedure.task.n_classes
+    if metric is None or metric.is_row_mean:
         return
     tests = [test for _, test in splits]
     truth = Truth(y[np.concatenate(tests)], offsets(tests), n_classes)

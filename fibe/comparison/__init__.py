@@ -1,0 +1,5 @@
+"""Validating several procedures on identical folds."""
+
+from fibe.comparison.api import compare
+
+__all__ = ["compare"]
