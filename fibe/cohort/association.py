@@ -58,9 +58,9 @@ def predict_almost_perfectly(
         fitted = n_parameters * max(1, n_classes - 1)
         free = n_rows - fitted - 1
         ratio = (explained / fitted) / (np.maximum(total - explained, 0) / free)
-        # The F test is too bold near a perfect match, which few patients can reach by luck.
-        luck = np.exp(np.log(2 * n_rows) - log_orders)
-        chance = np.maximum(fdtrc(fitted, free, ratio), luck)
+        # On ranks the F test is too bold near a perfect match: allow for that by a factor, and
+        # never go below the chance of ordering the patients perfectly by luck.
+        chance = n_rows * np.maximum(fdtrc(fitted, free, ratio), 2 * np.exp(-log_orders))
     return strong & (2 * n_rows >= len(y)) & (chance * len(values) < _FALSE_ALARM_RATE)
 
 

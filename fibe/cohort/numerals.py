@@ -78,9 +78,9 @@ def read_numerals(cells: list[Any], marks: str = "", unit: str | None = None) ->
     return Numerals(values, bounded, ambiguous, "".join(sorted(known)), unit)
 
 
-def decimal_marks(cells: Iterable[Any]) -> str:
+def decimal_marks(texts: Iterable[str]) -> str:
     """Return the decimal marks of the numbers that can be read in only one way."""
-    numerals = (_parse(cell) for cell in cells if isinstance(cell, str))
+    numerals = map(_parse, {re.sub(r"\B0|[1-9]", "1", text) for text in texts})  # one per shape
     return "".join(sorted(_certain_marks(numeral for numeral in numerals if numeral)))
 
 

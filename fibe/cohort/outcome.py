@@ -30,7 +30,8 @@ def tidy_outcome(series: pd.Series, *, as_numbers: bool = True) -> pd.Series:
     if series.dtype.kind != "O" or not any(isinstance(cell, str) for cell in series):
         return series
     column = Distinct.of(series)
-    numbers = _as_numbers(series.name, column) if as_numbers else None
+    only_flags = bool(column.cells) and all(isinstance(cell, bool) for cell in column.cells)
+    numbers = _as_numbers(series.name, column) if as_numbers and not only_flags else None
     labels = np.array(_commonest_spellings(column), dtype=object) if numbers is None else numbers
     rows = column.per_row(labels)
     tidy = pd.Series(rows, index=series.index, name=series.name, dtype=rows.dtype)

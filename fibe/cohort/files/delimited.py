@@ -10,7 +10,7 @@ import pandas as pd
 from fibe.cohort.cells import is_gap, plain_number
 from fibe.cohort.files.body import Body
 from fibe.cohort.files.decimals import find_decimal_mark
-from fibe.cohort.files.dialect import find_dialect
+from fibe.cohort.files.dialect import find_dialect, without_declaration
 from fibe.cohort.files.header import GLANCE_COLUMNS, find_header, read_names
 from fibe.cohort.files.limits import check_size
 from fibe.cohort.files.tidying import ZERO_PADDED, RawTable
@@ -33,6 +33,7 @@ def read_delimited(
     check_size(rows=data.count(b"\n") - 1)
     try:
         dialect = find_dialect(data, separator)
+        data = without_declaration(data)
         head = dialect.head(data)
         header = find_header([record.cells for record in head], header_row, notes)
         rows = [record.cells for record in head[header.first_data_row :] if any(record.cells)]
@@ -71,7 +72,7 @@ def _as_utf8(raw: bytes, encoding: str | None, notes: list[str]) -> bytes:
 def _names(cells: list[str], rows: list[list[str]], notes: list[str]) -> list[str]:
     """Name the columns. R leaves the first one out of the header when it holds row names."""
     check_size(columns=len(cells))
-    one_longer = all(len(row) == len(cells) + 1 for row in rows)
+    one_longer = len(cells) > 1 and all(len(row) == len(cells) + 1 for row in rows)
     if one_longer and len({row[0] for row in rows}) == len(rows) and any(row[-1] for row in rows):
         notes.append(
             "Every row has one more value than there are names, so the first was taken for a row "

@@ -71,6 +71,12 @@ def find_dialect(data: bytes, separator: str | None) -> Dialect:
     return dialects[scores.index(max(scores))]
 
 
+def without_declaration(data: bytes) -> bytes:
+    """Blank a first line such as "sep=;", which tells Excel the separator."""
+    declared = _DECLARED.match(data)
+    return data[declared.end() - 1 :] if declared else data
+
+
 def _neatness(dialect: Dialect, data: bytes) -> float:
     """Score equal rows, and cells with no other separator in them. A single column scores 0."""
     try:

@@ -32,7 +32,8 @@ def read_workbook(
     width = max(map(len, rows[header.row :]))
     check_size(cells=width * len(rows))
     names = read_names(rows[header.row], width)
-    frame = pd.DataFrame(rows[header.first_data_row :], dtype=object).reindex(columns=range(width))
+    body = [row + [None] * (width - len(row)) for row in rows[header.first_data_row :]]
+    frame = pd.DataFrame(body, columns=range(width), dtype=object)
     if empty := [at for at, blank in enumerate(frame.isna().all()) if blank and names[at]]:
         _refuse_uncomputed(path, title, {position: names[position] for position in empty})
     marks = decimal or find_decimal_mark(rows[header.first_data_row : HEAD_ROWS])
