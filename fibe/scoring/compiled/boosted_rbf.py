@@ -20,7 +20,8 @@ from fibe.scoring.compiled.boosting import (
     weighted_median,
 )
 from fibe.scoring.compiled.jit import kernel
-from fibe.scoring.compiled.rbf_kernel import Kernel, make_kernel, reset_kernel, widen
+from fibe.scoring.compiled.lanes import borrow
+from fibe.scoring.compiled.rbf_kernel import Kernel, Shape, make_kernel, reset_kernel
 from fibe.scoring.compiled.rbf_points import Points, find_points
 from fibe.scoring.compiled.smo import Dual, make_dual, pose_class, pose_regression, solve
 from fibe.scoring.engine import Fits
@@ -35,7 +36,7 @@ class BoostedRbfEngine:
     def __init__(self, fits: Fits) -> None:
         self._fits = fits
         self._points = find_points(fits)
-        self._room = make_kernel(self._points)
+        self._room = make_kernel(self._points, len(fits.columns))
         self._dual = make_dual(self._room, fits.n_classes)
         if not fits.n_classes:
             self._arrivals = draw_arrivals(fits.seed, int(np.diff(fits.starts).max()))
@@ -43,7 +44,6 @@ class BoostedRbfEngine:
     def predict(self, subsets: Sequence[Subset], base: Subset) -> Floats:
         """Decision values or predictions; see `Engine.predict`."""
         fits = self._fits
-        self._room = widen(self._room, subsets)
         out = np.empty((len(subsets), fits.n_outputs, len(fits.queries)))
         for subset, outputs in zip(subsets, out, strict=True):
             for fit in range(len(fits)):
@@ -83,29 +83,30 @@ def _add_by_point(values: Floats | Ints, of_rows: Ints, factor: float, totals: F
 
 @kernel()
 def _boost_regressors(
-    room: Kernel,
-    dual: Dual,
+    kernel_room: Kernel,
+    dual_room: Dual,
     columns: Floats,
     subset: Ints,
     points: Points,
     fit: int,
     arrivals: Floats,
 ) -> Floats:
+    room, dual = borrow(kernel_room), borrow(dual_room)
     rows, targets, of_rows, of_queries = _parts(points, fit)
     n = len(of_rows)
     weights, errors, draws = np.empty(n), np.empty(n), np.empty(n, np.int64)
-    costs, b = np.empty(len(targets)), np.empty(len(targets))
+    costs = np.empty(len(targets))
     predictions, says = np.empty((len(of_queries), N_ROUNDS)), np.empty(N_ROUNDS)
     weights[:] = 1 / n
     kept = 0
     for turn in range(N_ROUNDS):
         draw_bootstrap(weights, arrivals[turn], draws)
         _add_by_point(draws, of_rows, 1.0, costs)
-        reset_kernel(room, columns, subset, rows, costs)
-        for i in range(len(b)):
+        shape = reset_kernel(room, columns, subset, rows, costs, room.entries)
+        for i in range(len(costs)):
             pose_regression(dual, i, targets[i], costs[i])
-            b[i] = 0.0
-        intercept = solve(room, len(subset), dual, b)
+            dual.b[i] = 0.0
+        intercept = solve(room, shape, dual)
         for row in range(n):
             errors[row] = abs(dual.sums[of_rows[row]] + intercept - targets[of_rows[row]])
         for query in range(len(of_queries)):
@@ -122,8 +123,8 @@ def _boost_regressors(
 
 @kernel()
 def _boost_classifiers(
-    room: Kernel,
-    dual: Dual,
+    kernel_room: Kernel,
+    dual_room: Dual,
     columns: Floats,
     subset: Ints,
     points: Points,
@@ -131,10 +132,11 @@ def _boost_classifiers(
     n_classes: int,
 ) -> tuple[Floats, Flags]:
     """The summed say for each class and query, and the classes that the fit holds."""
+    room, dual = borrow(kernel_room), borrow(dual_room)
     rows, targets, of_rows, of_queries = _parts(points, fit)
     n = len(of_rows)
     weights, wrong = np.empty(n), np.empty(n, np.bool_)
-    costs, b = np.empty(len(targets)), np.empty(len(targets))
+    costs = np.empty(len(targets))
     wins, labels = np.empty((n_classes, len(rows))), np.empty(len(rows), np.int64)
     votes, present = np.zeros((n_classes, len(of_queries))), np.zeros(n_classes, np.bool_)
     n_present = 0
@@ -142,10 +144,11 @@ def _boost_classifiers(
         n_present += not present[int(target)]
         present[int(target)] = True
     weights[:] = 1 / n
-    reset_kernel(room, columns, subset, rows, points.counts[points.starts[fit] :][: len(b)])
+    counts = points.counts[points.starts[fit] :][: len(costs)]
+    shape = reset_kernel(room, columns, subset, rows, counts, room.entries)
     for _ in range(N_ROUNDS):
         _add_by_point(weights, of_rows, float(n), costs)
-        _play_pairs(room, len(subset), dual, targets, costs, present, b, wins)
+        _play_pairs(room, shape, dual, targets, costs, present, wins)
         _pick_winners(wins, labels)
         for row in range(n):
             wrong[row] = labels[of_rows[row]] != targets[of_rows[row]]
@@ -160,12 +163,11 @@ def _boost_classifiers(
 @kernel()
 def _play_pairs(
     room: Kernel,
-    n_columns: int,
+    shape: Shape,
     dual: Dual,
     targets: Floats,
     costs: Floats,
     present: Flags,
-    b: Floats,
     wins: Floats,
 ) -> None:
     """Fit a machine to each pair of classes, and count each class's wins at every point."""
@@ -174,11 +176,11 @@ def _play_pairs(
         for other in range(one + 1, len(present)):
             if not (present[one] and present[other]):
                 continue
-            for i in range(len(b)):
+            for i in range(len(costs)):
                 plays = targets[i] == one or targets[i] == other
                 pose_class(dual, i, targets[i] == one, costs[i] * plays)
-                b[i] = 0.0
-            intercept = solve(room, n_columns, dual, b)
+                dual.b[i] = 0.0
+            intercept = solve(room, shape, dual)
             for point in range(wins.shape[1]):
                 won = dual.sums[point] + intercept > 0
                 wins[one, point] += won

@@ -1,19 +1,19 @@
 """How much memory the RBF machines need, and the size past which they are refused.
 
-A search holds one float32 kernel matrix, which its fits and subsets use in turn. All else grows
-only in proportion to the table.
+A search holds two float32 matrices, of distances and of the kernel, which its fits and subsets use
+in turn. All else grows only in proportion to the table.
 """
 
 from math import isqrt
 
 KERNEL_BUDGET = 2**30
-_BYTES_PER_ENTRY = 4
-MAX_KERNEL_ROWS = isqrt(KERNEL_BUDGET // _BYTES_PER_ENTRY)
+_BYTES_PER_PAIR = 8
+MAX_KERNEL_ROWS = isqrt(KERNEL_BUDGET // _BYTES_PER_PAIR)
 
 
 def kernel_bytes(n_rows: int) -> int:
-    """The memory to allow for the kernel matrix of one search on this many rows."""
-    return _BYTES_PER_ENTRY * int(n_rows) ** 2
+    """The memory to allow for the kernel matrices of one search on this many rows."""
+    return _BYTES_PER_PAIR * int(n_rows) ** 2
 
 
 def check_kernel_memory(n_rows: int) -> None:

@@ -1,122 +1,227 @@
-"""The RBF kernel of one fit on one subset, computed a row at a time as the solver asks for it.
+"""The RBF kernel of one fit on one subset.
 
 It has a row for each training point and an entry for every point, so the rows that trained a
-machine also predict with it.
+machine also predict with it. Points are centred and scaled so that an entry is 2 to the *power*
+-|x - z|² / 2 = x.z - x.x / 2 - z.z / 2. Powers are computed all at once, from *tiles* of `WIDTH`
+points: their values, column after column, and then their -x.x / 2. A row is raised only when the
+solver first asks for it.
+
+Squared distances add up over columns. So a forward step keeps the powers of its base, and each
+candidate rescales them to its own gamma and adds one term.
+
+Compiled functions take a `Kernel` through `borrow`.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fibe.arrays import Flags, Floats, Ints, Subset
+from fibe.arrays import Floats, Ints
 from fibe.scoring.compiled.jit import kernel
 from fibe.scoring.compiled.lanes import (
-    ROUNDER,
     WIDTH,
     Lanes,
+    Singles,
+    aligned_zeros,
     load,
-    maximum,
+    raise_two,
+    split_power,
     spread,
     store,
-    times_power_of_two,
+    whole_tiles,
 )
 from fibe.scoring.compiled.rbf_points import Points
 
-Singles = NDArray[np.float32]
-
-_STEP = 2 * WIDTH
 _LOG2_E = float(np.log2(np.e))
-# 2**x on [-0.5, 0.5] as 1 + x * cubic(x), so that a point's kernel with itself is exactly 1.
-_C1, _C2, _C3, _C4 = (
-    np.polynomial.Chebyshev.interpolate(lambda x: (2**x - 1) / x, 3, domain=(-0.5, 0.5))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef.astype(np.float32)
-)
+_MIRROR_FROM = 16  # With this many columns, copying a power across the diagonal beats computing it.
 
 
 class Kernel(NamedTuple):
-    """Room for the kernel of any one fit. The matrices are flat, their rows `stride` apart."""
+    """Room for the kernel of any one fit."""
 
-    features: Singles  # a row per column, scaled so that the kernel is 2**-(squared distance)
     entries: Singles
-    ready: Flags  # the rows of `entries` that have been computed
-    stride: int
+    ready: NDArray[np.int8]  # the rows of `entries` that have been raised
+    base: Singles  # the powers that `extend_base` builds on
+    added: Singles  # the column that it adds to them
+    tiles: Singles
+    values: Floats  # each column, centred
+    means: Floats
+    variances: Floats
+    listed: Ints  # the rows that `add_rows` is adding
 
 
-def aligned_zeros(size: int) -> Singles:
-    """Zeros that start on a cache line, so that no load of lanes straddles two."""
-    room = np.zeros(size + WIDTH, dtype=np.float32)
-    return room[-room.ctypes.data // room.itemsize % WIDTH :][:size]
+class Shape(NamedTuple):
+    """What a room holds at present."""
+
+    n_columns: int
+    n_training: int
+    stride: int  # the number of points, rounded up to whole tiles
+    scale: float  # the factor on the centred values
+    powers: Singles  # `base`, or `entries` when rows are raised in place
+    weight: float  # the factor on those powers
 
 
-def make_kernel(points: Points) -> Kernel:
-    """Make room for any of these fits, as yet on no columns."""
-    n_training = points.n_training.max()
-    stride = -(-int(np.diff(points.starts).max()) // _STEP) * _STEP
-    entries = aligned_zeros(n_training * stride)
-    return Kernel(aligned_zeros(0), entries, np.zeros(n_training, dtype=bool), stride)
-
-
-def widen(room: Kernel, subsets: Sequence[Subset]) -> Kernel:
-    """The same room, with space for the columns of any of these subsets."""
-    size = max(map(len, subsets), default=0) * room.stride
-    return room if size <= len(room.features) else room._replace(features=aligned_zeros(size))
+def make_kernel(points: Points, n_columns: int) -> Kernel:
+    """Make room for any of these fits. Only the pages that come to be used take up memory."""
+    stride = whole_tiles.py_func(int(np.diff(points.starts).max()))
+    size = whole_tiles.py_func(int(points.n_training.max())) * stride
+    return Kernel(
+        entries=aligned_zeros(size),
+        ready=np.zeros(stride, dtype=np.int8),
+        base=aligned_zeros(size),
+        added=aligned_zeros(stride),
+        tiles=aligned_zeros((n_columns + 1) * stride),
+        values=np.zeros(n_columns * stride),
+        means=np.zeros(n_columns),
+        variances=np.zeros(n_columns),
+        listed=np.zeros(stride, dtype=np.int64),
+    )
 
 
 @kernel(fast=True)
-def _scale_gamma(columns: Floats, subset: Ints, rows: Ints, counts: Floats) -> float:
-    """scikit-learn's gamma='scale': 1 / (columns * variance of all their training values)."""
-    origin = columns[subset[0], rows[0]]
+def _read_column(room: Kernel, k: int, column: Floats, rows: Ints, counts: Floats) -> None:
+    """Centre a column of the table into place `k`, and note its moments."""
+    values, first = room.values, k * whole_tiles(len(rows))
+    origin = column[rows[0]]  # so that a constant column has no variance at all
+    for i in range(len(rows)):
+        values[first + i] = column[np.uint64(rows[i])] - origin
     n = total = squares = 0.0
-    for column in subset:
-        for i in range(len(counts)):
-            value = columns[np.uint64(column), np.uint64(rows[i])] - origin
-            n += counts[i]
-            total += counts[i] * value
-            squares += counts[i] * value * value
-    variance = squares / n - (total / n) ** 2
-    return 1 / (len(subset) * variance) if variance > 1e-300 else 1.0
+    for i in range(len(counts)):
+        n += counts[i]
+        total += counts[i] * values[first + i]
+    for i in range(whole_tiles(len(rows))):
+        values[first + i] = values[first + i] - total / n if i < len(rows) else 0.0
+    for i in range(len(counts)):
+        squares += counts[i] * values[first + i] * values[first + i]
+    room.means[k], room.variances[k] = origin + total / n, squares / n
 
 
 @kernel()
-def reset_kernel(room: Kernel, columns: Floats, subset: Ints, rows: Ints, counts: Floats) -> None:
-    """Turn to the points `rows` on `subset`, taking gamma from those that `counts` counts."""
-    scale = np.sqrt(_LOG2_E * _scale_gamma(columns, subset, rows, counts))
-    for k in range(len(subset)):
-        values, features = columns[subset[k]], room.features[k * room.stride :]
-        origin = values[rows[0]]
-        for i in range(len(rows)):
-            features[i] = (values[np.uint64(rows[i])] - origin) * scale
-    for i in range(len(room.ready)):
-        room.ready[i] = False
+def _begin(room: Kernel, n_columns: int, n_training: int) -> float:
+    """Forget all rows, and return the scale for scikit-learn's gamma='scale'.
+
+    That is 1 / (columns * variance of all their training values together).
+    """
+    for i in range(n_training):
+        room.ready[i] = 0
+    shift = total = 0.0
+    for k in range(n_columns):
+        shift += (room.means[k] - room.means[0]) / n_columns
+    for k in range(n_columns):
+        gap = room.means[k] - room.means[0] - shift
+        total += room.variances[k] + gap * gap
+    return np.sqrt(2 * _LOG2_E / total) if total > 1e-300 else 1.0
+
+
+@kernel()
+def reset_kernel(
+    room: Kernel, columns: Floats, subset: Ints, rows: Ints, counts: Floats, powers: Singles
+) -> Shape:
+    """Turn to the points `rows` on `subset`, of which the first train `counts` times each.
+
+    The `powers` go to `room.base` if `extend_base` is to follow, otherwise to `room.entries`.
+    """
+    n_columns, stride = len(subset), whole_tiles(len(rows))
+    for k in range(n_columns):
+        _read_column(room, k, columns[subset[k]], rows, counts)
+    scale = _begin(room, n_columns, len(counts))
+    for start in range(0, stride, WIDTH):
+        tile, norms = start * (n_columns + 1), spread(0)
+        for k in range(n_columns):
+            for lane in range(WIDTH):
+                room.tiles[tile + k * WIDTH + lane] = room.values[k * stride + start + lane] * scale
+            x = load(room.tiles, tile + k * WIDTH)
+            norms = norms + x * x
+        store(room.tiles, tile + n_columns * WIDTH, norms * -0.5)
+        store(room.added, start, spread(0))
+    shape = Shape(n_columns, len(counts), stride, scale, powers, 1.0)
+    _find_powers(room.tiles, shape)
+    return shape
+
+
+@kernel()
+def extend_base(room: Kernel, base: Shape, column: Floats, rows: Ints, counts: Floats) -> Shape:
+    """Turn to the `base` that the room was last reset to, and one more column."""
+    _read_column(room, base.n_columns, column, rows, counts)
+    scale = _begin(room, base.n_columns + 1, base.n_training)
+    for i in range(base.stride):
+        room.added[i] = room.values[base.n_columns * base.stride + i] * (scale * 0.5**0.5)
+    weight = min((scale / base.scale) * (scale / base.scale), 1e30)
+    return Shape(base.n_columns + 1, base.n_training, base.stride, scale, base.powers, weight)
+
+
+@kernel()
+def _find_powers(tiles: Singles, shape: Shape) -> None:
+    powers, stride = shape.powers, shape.stride
+    for top in range(0, shape.n_training, WIDTH):
+        first = top if shape.n_columns >= _MIRROR_FROM else 0
+        for start in range(first, stride, WIDTH):
+            for lane in range(0, WIDTH, 4):
+                _find_block(tiles, shape, top, lane, start)
+        for start in range(0, first, WIDTH):
+            for i in range(WIDTH):
+                for j in range(WIDTH):
+                    powers[(top + i) * stride + start + j] = powers[(start + j) * stride + top + i]
 
 
 @kernel(inline=True)
-def _exp2_negative(x: Lanes) -> Lanes:
-    """2**x for x <= 0. It levels off at 2**-60, clear of slow subnormals."""
-    x = maximum(x, -60)
-    rounded = x + ROUNDER
-    t = x - (rounded - ROUNDER)
-    return times_power_of_two(1 + t * (_C1 + t * (_C2 + t * (_C3 + t * _C4))), rounded)
+def _find_block(tiles: Singles, shape: Shape, top: int, lane: int, start: int) -> None:
+    """The powers between the four points from `top + lane` and the tile at `start`."""
+    own, tile = top * (shape.n_columns + 1) + lane, start * (shape.n_columns + 1)
+    last = shape.n_columns * WIDTH
+    x = load(tiles, tile + last)
+    a, b = x + tiles[own + last], x + tiles[own + last + 1]
+    c, d = x + tiles[own + last + 2], x + tiles[own + last + 3]
+    for k in range(0, last, WIDTH):
+        x = load(tiles, tile + k)
+        a, b = a + x * tiles[own + k], b + x * tiles[own + k + 1]
+        c, d = c + x * tiles[own + k + 2], d + x * tiles[own + k + 3]
+    corner = (top + lane) * shape.stride + start
+    store(shape.powers, corner, a)
+    store(shape.powers, corner + shape.stride, b)
+    store(shape.powers, corner + 2 * shape.stride, c)
+    store(shape.powers, corner + 3 * shape.stride, d)
 
 
 @kernel(inline=True)
-def find_row(room: Kernel, n_columns: int, point: int) -> int:
+def _power(added: Singles, shape: Shape, row: int, own: float, start: int) -> Lanes:
+    gap = load(added, start) - own
+    return load(shape.powers, row + start) * shape.weight - gap * gap
+
+
+@kernel()
+def _raise_row(room: Kernel, shape: Shape, point: int) -> None:
+    """Three tiles are under way at once, so that the processor need not wait on any."""
+    row, own = point * shape.stride, room.added[point]
+    parts = split_power(_power(room.added, shape, row, own, 0))
+    power = _power(room.added, shape, row, own, WIDTH)
+    for start in range(0, shape.stride, WIDTH):
+        store(room.entries, row + start, raise_two(parts))
+        parts = split_power(power)
+        power = _power(room.added, shape, row, own, start + 2 * WIDTH)
+    room.ready[point] = 1
+
+
+@kernel(inline=True)
+def find_row(room: Kernel, shape: Shape, point: int) -> int:
     """Where a training point's row starts in `entries`. The first request computes it."""
-    features, entries, ready, stride = room
-    row = point * stride
-    if not ready[point]:
-        ready[point] = True
-        for start in range(0, stride, _STEP):
-            left = right = spread(0)
-            for k in range(n_columns):
-                own = features[np.uint64(k * stride + point)]
-                gap = load(features, k * stride + start) - own
-                left = left - gap * gap
-                gap = load(features, k * stride + start + WIDTH) - own
-                right = right - gap * gap
-            store(entries, row + start, _exp2_negative(left))
-            store(entries, row + start + WIDTH, _exp2_negative(right))
-    return row
+    if not room.ready[point]:
+        _raise_row(room, shape, point)
+    return point * shape.stride
+
+
+@kernel()
+def add_rows(room: Kernel, shape: Shape, weights: Floats, sums: Singles, first: int) -> None:
+    """Add each training point's row, times its weight, to the `sums` from tile edge `first` on."""
+    entries, listed, count = room.entries, room.listed, 0
+    for i in range(shape.n_training):
+        listed[count] = i
+        count += weights[i] != 0
+    for at in range(0, count, 2):
+        i, j = listed[at], listed[min(at + 1, count - 1)]
+        row_i, row_j = find_row(room, shape, i), find_row(room, shape, j)
+        by_i, by_j = weights[i], weights[j] * (j != i)
+        for start in range(first, shape.stride, WIDTH):
+            total = load(sums, start) + load(entries, row_i + start) * by_i
+            store(sums, start, total + load(entries, row_j + start) * by_j)

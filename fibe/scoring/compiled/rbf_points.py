@@ -1,6 +1,7 @@
 """The *points* of each fit of an RBF machine: its distinct training rows, then its other queries.
 
-Repeats of a row are one point whose C is their sum, which leaves the machine as it was.
+Repeats of a row are one point whose C is their sum, which leaves the machine as it was. Training
+points are shuffled: in a table sorted by outcome, running sums would outgrow float32's precision.
 """
 
 from typing import NamedTuple
@@ -51,7 +52,8 @@ def _lay_out(fits: Fits, fit: int) -> tuple[Ints, Floats, Floats, Floats, float,
     part = slice(fits.starts[fit], fits.starts[fit + 1])
     rows, queries = fits.rows[part], fits.queries[slice(*fits.query_starts[fit : fit + 2])]
     counts = np.bincount(rows, minlength=fits.columns.shape[1]).astype(float)
-    points = np.concatenate([np.flatnonzero(counts), np.unique(queries[counts[queries] == 0])])
+    training = np.random.default_rng(0).permutation(np.flatnonzero(counts))
+    points = np.concatenate([training, np.unique(queries[counts[queries] == 0])])
     check_kernel_memory(len(points))
     place = np.empty(len(counts), dtype=np.int64)
     place[points] = np.arange(len(points))

@@ -6,12 +6,20 @@ on the same points (one class against the rest) share a kernel.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from fibe.arrays import Floats, Ints, Subset
 from fibe.scoring.compiled.jit import kernel
-from fibe.scoring.compiled.rbf_kernel import Kernel, make_kernel, reset_kernel, widen
+from fibe.scoring.compiled.lanes import borrow
+from fibe.scoring.compiled.rbf_kernel import (
+    Kernel,
+    Shape,
+    extend_base,
+    make_kernel,
+    reset_kernel,
+)
 from fibe.scoring.compiled.rbf_points import Points, find_points
 from fibe.scoring.compiled.smo import Dual, make_dual, pose_class, pose_regression, solve
 from fibe.scoring.engine import Fits, pack_subsets
@@ -23,29 +31,42 @@ class RbfEngine:
     def __init__(self, fits: Fits) -> None:
         self._columns = fits.columns
         self._points = find_points(fits)
-        self._room = make_kernel(self._points)
+        self._room = make_kernel(self._points, len(fits.columns))
         self._dual = make_dual(self._room, fits.n_classes)
         self._twins = _first_twins(self._points)
-        self._base: Subset = ()
-        self._start = np.zeros(len(self._points.rows))
+        self._zeros = np.zeros(len(self._points.rows))
+        self._starts: dict[Subset, Floats] = {}
 
     def predict(self, subsets: Sequence[Subset], base: Subset) -> Floats:
         """Decision values or predictions; see `Engine.predict`."""
-        if base != self._base:
-            zeros = np.zeros_like(self._start)
-            self._start = self._fit([base], zeros)[1] if base else zeros
-            self._base = base
-        return self._fit(subsets, self._start)[0]
-
-    def _fit(self, subsets: Sequence[Subset], start: Floats) -> tuple[Floats, Floats]:
-        """The outputs for every subset, and the coefficients for the last."""
-        self._room = widen(self._room, subsets)
         out = np.empty((len(subsets), 1, len(self._points.of_queries)))
-        coefficients = np.zeros_like(start)
+        known = set(base)
+        forward = np.array([len(s) == len(base) + 1 and known.issubset(s) for s in subsets], bool)
+        added = [tuple(set(s) - known) for s in compress(subsets, forward)]
+        if added:
+            out[forward] = self._fit(added, self._start(base), base)[0]
+        if others := list(compress(subsets, ~forward)):
+            out[~forward] = self._fit(others, self._start(base) if base else self._zeros)[0]
+        return out
+
+    def _start(self, base: Subset) -> Floats:
+        """The coefficients on the base. With no columns, the kernel is all ones."""
+        if base not in self._starts:
+            self._starts = {base: self._fit([base], self._zeros)[1]}
+        return self._starts[base]
+
+    def _fit(
+        self, subsets: Sequence[Subset], start: Floats, base: Subset | None = None
+    ) -> tuple[Floats, Floats]:
+        """The outputs for every subset, and the coefficients for the last.
+
+        With a `base`, each subset is just the one column to add to it.
+        """
+        out = np.empty((len(subsets), 1, len(self._points.of_queries)))
+        final = np.zeros_like(start)
         task = (self._room, self._dual, self._columns, self._points, self._twins)
-        order = self._twins.argsort(kind="stable")
-        _fit_all(*task, order, *pack_subsets(subsets), start, coefficients, out)
-        return out, coefficients
+        _fit_all(*task, *pack_subsets([*subsets, base or ()]), base is not None, start, final, out)
+        return out, final
 
 
 def _first_twins(points: Points) -> Ints:
@@ -58,33 +79,60 @@ def _first_twins(points: Points) -> Ints:
 
 @kernel()
 def _fit_all(
-    room: Kernel,
-    dual: Dual,
+    kernel_room: Kernel,
+    dual_room: Dual,
     columns: Floats,
-    points: Points,
+    all_points: Points,
     twins: Ints,
-    order: Ints,
     members: Ints,
     subset_starts: Ints,
+    extending: bool,
     start: Floats,
-    coefficients: Floats,
+    final: Floats,
     out: Floats,
 ) -> None:
-    for s in range(len(out)):
-        subset = members[subset_starts[s] : subset_starts[s + 1]]
-        for fit in order:
-            first, n = points.starts[fit], points.n_training[fit]
-            if twins[fit] == fit:
-                rows = points.rows[first : points.starts[fit + 1]]
-                reset_kernel(room, columns, subset, rows, points.counts[first : first + n])
-            b, warm = coefficients[first : first + n], start[first:]
-            targets, costs = points.targets[first:], points.costs[first:]
-            for i in range(n):
-                b[i] = warm[i]
-                if dual.epsilon:
-                    pose_regression(dual, i, targets[i], costs[i])
-                else:
-                    pose_class(dual, i, targets[i] == 1, costs[i])
-            intercept = solve(room, len(subset), dual, b) + points.centres[fit]
-            for query in range(points.query_starts[fit], points.query_starts[fit + 1]):
-                out[s, 0, query] = dual.sums[points.of_queries[query]] + intercept
+    """Make every fit on every subset. The last of the packed subsets is the base."""
+    room, dual, points = borrow(kernel_room), borrow(dual_room), borrow(all_points)
+    for leader in range(len(twins)):
+        if twins[leader] != leader:
+            continue
+        first = points.starts[leader]
+        rows = all_points.rows[first : points.starts[leader + 1]]
+        counts = all_points.counts[first : first + points.n_training[leader]]
+        if extending:
+            base = reset_kernel(room, columns, members[len(out) :], rows, counts, room.base)
+        for s in range(len(out)):
+            if extending:
+                shape = extend_base(room, base, columns[members[s]], rows, counts)
+            else:
+                subset = members[subset_starts[s] : subset_starts[s + 1]]
+                shape = reset_kernel(room, columns, subset, rows, counts, room.entries)
+            for fit in range(leader, len(twins)):
+                if twins[fit] == leader:
+                    _fit_one(room, shape, dual, points, fit, start, final, out[s, 0])
+
+
+@kernel()
+def _fit_one(
+    room: Kernel,
+    shape: Shape,
+    dual: Dual,
+    points: Points,
+    fit: int,
+    start: Floats,
+    final: Floats,
+    out: Floats,
+) -> None:
+    first = points.starts[fit]
+    for i in range(shape.n_training):
+        dual.b[i] = start[first + i]
+    for i in range(shape.n_training):
+        if dual.epsilon:
+            pose_regression(dual, i, points.targets[first + i], points.costs[first + i])
+        else:
+            pose_class(dual, i, points.targets[first + i] == 1, points.costs[first + i])
+    intercept = solve(room, shape, dual) + points.centres[fit]
+    for i in range(shape.n_training):
+        final[first + i] = dual.b[i]
+    for query in range(points.query_starts[fit], points.query_starts[fit + 1]):
+        out[query] = dual.sums[points.of_queries[query]] + intercept

@@ -6,9 +6,11 @@ With a signed coefficient b for each training point, both duals are
 
 A classifier has y = -1 or 1, no epsilon, and 0 for one of each point's bounds. The *gain* of
 raising b[i] is y[i] - (Kb)[i], give or take epsilon. Each step raises the coefficient that gains
-most and lowers the partner that improves the objective most (Fan, Chen and Lin, 2005), until
-libsvm's stopping rule holds. The coefficients are float64, so that bounds are met exactly; what
-is swept on every step is float32.
+most, and lowers the partner of highest *merit*: slope over the root of curvature, the choice that
+libsvm makes. It stops when no merit is left above a tolerance, which gives about libsvm's accuracy.
+The coefficients are float64, so that bounds are met exactly; what every step sweeps is float32.
+
+Compiled functions take a `Dual` through `borrow`.
 """
 
 from typing import NamedTuple
@@ -19,22 +21,26 @@ from fibe.arrays import Floats
 from fibe.scoring.compiled.jit import kernel
 from fibe.scoring.compiled.lanes import (
     WIDTH,
-    Lanes,
-    if_greater,
+    Singles,
+    aligned_zeros,
+    first_tags,
     largest,
     load,
     maximum,
-    positions,
+    next_tags,
+    read_tag,
     rough_inverse_root,
     spread,
     store,
+    tag,
+    whole_tiles,
 )
-from fibe.scoring.compiled.rbf_kernel import Kernel, Singles, aligned_zeros, find_row
+from fibe.scoring.compiled.rbf_kernel import Kernel, Shape, add_rows, find_row
 
 _SVR_EPSILON = 0.1
-_TOLERANCE = 1e-3
+_TOLERANCE = 2e-3
+_LEAST_CURVATURE = 3e-3  # keeps the merit of near twins clear of rounding error
 _OVERSHOOT = 1.35  # Any factor below 2 still descends, and one above 1 cuts zigzagging.
-_MOST_STEPS_PER_POINT = 1000
 _BLOCKED = 1e30
 _ROUNDING = 1e-12
 
@@ -46,6 +52,8 @@ class Dual(NamedTuple):
     low: Floats
     high: Floats
     epsilon: float
+    b: Floats
+    moved: Floats  # how far b has come from its start
     sums: Singles  # Kb, at every point
     rise: Singles  # the gain of raising each coefficient, before `sums` is taken off
     fall: Singles  # likewise the cost of lowering it
@@ -53,9 +61,9 @@ class Dual(NamedTuple):
 
 def make_dual(room: Kernel, n_classes: int) -> Dual:
     """Make room for any problem on this kernel."""
-    targets, low, high = np.zeros((3, room.stride))
-    sums, rise, fall = aligned_zeros(3 * room.stride).reshape(3, -1)
-    return Dual(targets, low, high, 0.0 if n_classes else _SVR_EPSILON, sums, rise, fall)
+    targets, low, high, b, moved = np.zeros((5, len(room.ready)))
+    sums, rise, fall = aligned_zeros(3 * len(room.ready)).reshape(3, -1)
+    return Dual(targets, low, high, 0.0 if n_classes else _SVR_EPSILON, b, moved, sums, rise, fall)
 
 
 @kernel(inline=True)
@@ -82,116 +90,111 @@ def _set_gains(dual: Dual, i: int, b: float) -> None:
 
 
 @kernel(inline=True)
-def _where_largest(values: Lanes, places: Lanes) -> tuple[np.float32, int]:
-    top = largest(values)
-    return top, np.uint32(largest(if_greater(top, values, 0, places)))
-
-
-@kernel(inline=True)
-def _move(
-    dual: Dual, entries: Singles, n: int, row_i: int, row_j: int, step: float
-) -> tuple[np.float32, int]:
-    """Add step * (row i - row j) to the sums. Return the largest gain, and its point."""
-    best, places, here = spread(-np.inf), spread(0), positions()
+def _sweep(
+    dual: Dual, entries: Singles, n: int, mask: int, row_i: int, row_j: int, step: float
+) -> int:
+    """Add step * (row i - row j) to the sums, and find the point that now gains most."""
+    best, tags = spread(-np.inf), first_tags()
     for start in range(0, n, WIDTH):
-        change = load(entries, row_i + start) - load(entries, row_j + start)
-        sums = load(dual.sums, start) + change * step
-        store(dual.sums, start, sums)
-        gain = load(dual.rise, start) - sums
-        places = if_greater(gain, best, here, places)
-        best = maximum(gain, best)
-        here = here + WIDTH
-    return _where_largest(best, places)
+        sums = load(dual.sums, start)
+        if step:
+            sums = sums + (load(entries, row_i + start) - load(entries, row_j + start)) * step
+            store(dual.sums, start, sums)
+        best = maximum(tag(load(dual.rise, start) - sums, tags, mask), best)
+        tags = next_tags(tags)
+    return read_tag(largest(best), mask)
 
 
 @kernel(inline=True)
-def _find_partner(
-    dual: Dual, entries: Singles, n: int, row_i: int, gain: np.float32
-) -> tuple[np.float32, int]:
-    """Return the largest violation of optimality, and the best point to lower as i rises."""
-    best, places, here, worst = spread(-np.inf), spread(0), positions(), spread(-np.inf)
+def _best_merit(
+    dual: Dual, entries: Singles, n: int, mask: int, row_i: int, gain: np.float32
+) -> np.float32:
+    """The highest merit of lowering a coefficient as i's rises, tagged with its point."""
+    best, tags = spread(-np.inf), first_tags()
     for start in range(0, n, WIDTH):
         slope = gain - (load(dual.fall, start) - load(dual.sums, start))
-        worst = maximum(slope, worst)
-        merit = slope * rough_inverse_root(1.000001 - load(entries, row_i + start))
-        places = if_greater(merit, best, here, places)
-        best = maximum(merit, best)
-        here = here + WIDTH
-    return largest(worst), _where_largest(best, places)[1]
+        curvature = (1 + _LEAST_CURVATURE) - load(entries, row_i + start)
+        best = maximum(tag(slope * rough_inverse_root(curvature), tags, mask), best)
+        tags = next_tags(tags)
+    return largest(best)
+
+
+@kernel(inline=True)
+def _step(dual: Dual, i: int, j: int, slope: np.float32, similarity: np.float32) -> float:
+    """Raise b[i] and lower b[j], no further than a bound or the kink at 0."""
+    b_i, b_j = dual.b[i], dual.b[j]
+    room_i = dual.high[i] * (b_i > -_ROUNDING) - b_i
+    room_j = b_j - dual.low[j] * (b_j < _ROUNDING)
+    step = min(room_i, room_j, slope * (_OVERSHOOT / 2 / max(1.0 - similarity, _ROUNDING)))
+    dual.b[i], dual.b[j] = b_i + step, b_j - step
+    _set_gains(dual, i, b_i + step)
+    _set_gains(dual, j, b_j - step)
+    return step
 
 
 @kernel()
-def _add_up(room: Kernel, n_columns: int, b: Floats, sums: Singles, first: int) -> None:
-    """Compute Kb from the lanes that hold point `first` onwards.
-
-    Signs take turns, so that the partial sums stay small enough for float32.
-    """
-    first -= first % WIDTH
-    for start in range(first, room.stride, WIDTH):
-        store(sums, start, spread(0))
-    i = j = 0
-    balance = 0.0
-    while True:
-        while i < len(b) and b[i] <= 0:
-            i += 1
-        while j < len(b) and b[j] >= 0:
-            j += 1
-        if i < len(b) and (balance <= 0 or j == len(b)):
-            point, i = i, i + 1
-        elif j < len(b):
-            point, j = j, j + 1
-        else:
+def _descend(room: Kernel, shape: Shape, dual: Dual) -> None:
+    n, entries = shape.n_training, room.entries
+    mask = WIDTH - 1
+    while mask < n - 1:
+        mask += mask + 1
+    row_i = row_j = 0
+    step = 0.0
+    for _ in range(10_000 + 100 * n):  # a few steps a point are usual
+        i = _sweep(dual, entries, n, mask, row_i, row_j, step)
+        gain = dual.rise[i] - dual.sums[i]
+        if gain < -_BLOCKED / 2:
             return
-        weight = b[point]
-        balance += weight
-        row = find_row(room, n_columns, point)
-        for start in range(first, room.stride, WIDTH):
-            store(sums, start, load(sums, start) + load(room.entries, row + start) * weight)
+        row_i = find_row(room, shape, i)
+        merit = _best_merit(dual, entries, n, mask, row_i, gain)
+        if not merit > _TOLERANCE + 1e-5 * abs(gain):  # as fine as float32 can tell
+            return
+        j = read_tag(merit, mask)
+        row_j = find_row(room, shape, j)
+        step = _step(dual, i, j, gain - (dual.fall[j] - dual.sums[j]), entries[row_i + j])
 
 
 @kernel()
 def _intercept(dual: Dual, n: int) -> float:
     """The mean gain of the free points; with none, the middle of what the others allow."""
-    total, n_free, least, most = 0.0, 0, -np.inf, np.inf
+    total, n_free = _free_gains(dual, n)
+    if n_free:
+        return total / n_free
+    least, most = -np.inf, np.inf
     for i in range(n):
-        rise, fall = np.float64(dual.rise[i]), np.float64(dual.fall[i])
-        least = max(least, rise - dual.sums[i])
-        most = min(most, fall - dual.sums[i])
-        total += (rise - dual.sums[i]) * (rise == fall)
-        n_free += rise == fall
-    return total / n_free if n_free else (least + most) / 2
+        least = max(least, np.float64(dual.rise[i]) - dual.sums[i])
+        most = min(most, np.float64(dual.fall[i]) - dual.sums[i])
+    return (least + most) / 2
+
+
+@kernel(fast=True)
+def _free_gains(dual: Dual, n: int) -> tuple[float, int]:
+    total, n_free = 0.0, 0
+    for i in range(n):
+        free, gain = dual.rise[i] == dual.fall[i], dual.rise[i] - dual.sums[i]
+        total += gain if free else np.float32(0)
+        n_free += free
+    return total, n_free
 
 
 @kernel()
-def solve(room: Kernel, n_columns: int, dual: Dual, b: Floats) -> float:
-    """Improve the feasible coefficients `b` in place, and return the intercept.
+def solve(room: Kernel, shape: Shape, dual: Dual) -> float:
+    """Improve the feasible coefficients `dual.b` in place, and return the intercept.
 
     The machine's output at each point is then `dual.sums` plus the intercept.
     """
-    n, entries = len(b), room.entries
+    n, b, moved = shape.n_training, dual.b, dual.moved
     for i in range(n):
         _set_gains(dual, i, b[i])
-    for i in range(n, room.stride):
+    for i in range(n):
+        moved[i] = -b[i]
+    for i in range(n, whole_tiles(n)):
         dual.rise[i], dual.fall[i] = -_BLOCKED, _BLOCKED
-    _add_up(room, n_columns, b, dual.sums, 0)
-    row_i = row_j = 0
-    step = 0.0
-    for _ in range(_MOST_STEPS_PER_POINT * n):
-        gain, i = _move(dual, entries, n, row_i, row_j, step)
-        row_i = find_row(room, n_columns, i)
-        violation, j = _find_partner(dual, entries, n, row_i, gain)
-        if not violation >= _TOLERANCE + 1e-6 * abs(gain):
-            break
-        row_j = find_row(room, n_columns, j)
-        slope = gain - (dual.fall[j] - dual.sums[j])
-        step = min(
-            slope * np.float32(_OVERSHOOT / 2) / max(1 - entries[row_i + j], 1e-12),
-            (dual.high[i] if b[i] > -_ROUNDING else 0.0) - b[i],
-            b[j] - (dual.low[j] if b[j] < _ROUNDING else 0.0),
-        )
-        b[i] += step
-        b[j] -= step
-        _set_gains(dual, i, b[i])
-        _set_gains(dual, j, b[j])
-    _add_up(room, n_columns, b, dual.sums, n)
+    for i in range(shape.stride):
+        dual.sums[i] = 0
+    add_rows(room, shape, b, dual.sums, 0)
+    _descend(room, shape, dual)
+    for i in range(n):
+        moved[i] += b[i]
+    add_rows(room, shape, moved, dual.sums, whole_tiles(n))  # the queries, which steps leave out
     return _intercept(dual, n)
