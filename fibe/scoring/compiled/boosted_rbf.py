@@ -19,8 +19,8 @@ from fibe.scoring.compiled.boosting import (
     samme_update,
     weighted_median,
 )
-from fibe.scoring.compiled.jit import kernel
-from fibe.scoring.compiled.lanes import borrow
+from fibe.scoring.compiled.jit import kernel, subroutine
+from fibe.scoring.compiled.lanes import as_pointers
 from fibe.scoring.compiled.rbf_kernel import Kernel, Shape, make_kernel, reset_kernel
 from fibe.scoring.compiled.rbf_points import Points, find_points
 from fibe.scoring.compiled.smo import Dual, make_dual, pose_class, pose_regression, solve
@@ -62,7 +62,7 @@ class BoostedRbfEngine:
         return _boost_regressors(*task, self._arrivals) + self._points.centres[fit]
 
 
-@kernel()
+@subroutine(fast=False)
 def _parts(points: Points, fit: int) -> tuple[Ints, Floats, Ints, Ints]:
     """One fit's rows, training targets, and the points of its training rows and of its queries."""
     first = points.starts[fit]
@@ -74,7 +74,7 @@ def _parts(points: Points, fit: int) -> tuple[Ints, Floats, Ints, Ints]:
     )
 
 
-@kernel()
+@subroutine(fast=False)
 def _add_by_point(values: Floats | Ints, of_rows: Ints, factor: float, totals: Floats) -> None:
     totals[:] = 0.0
     for row in range(len(of_rows)):
@@ -91,7 +91,7 @@ def _boost_regressors(
     fit: int,
     arrivals: Floats,
 ) -> Floats:
-    room, dual = borrow(kernel_room), borrow(dual_room)
+    room, dual = as_pointers(kernel_room), as_pointers(dual_room)
     rows, targets, of_rows, of_queries = _parts(points, fit)
     n = len(of_rows)
     weights, errors, draws = np.empty(n), np.empty(n), np.empty(n, np.int64)
@@ -132,7 +132,7 @@ def _boost_classifiers(
     n_classes: int,
 ) -> tuple[Floats, Flags]:
     """The summed say for each class and query, and the classes that the fit holds."""
-    room, dual = borrow(kernel_room), borrow(dual_room)
+    room, dual = as_pointers(kernel_room), as_pointers(dual_room)
     rows, targets, of_rows, of_queries = _parts(points, fit)
     n = len(of_rows)
     weights, wrong = np.empty(n), np.empty(n, np.bool_)
@@ -160,7 +160,7 @@ def _boost_classifiers(
     return votes, present
 
 
-@kernel()
+@subroutine(fast=False)
 def _play_pairs(
     room: Kernel,
     shape: Shape,
@@ -187,7 +187,7 @@ def _play_pairs(
                 wins[other, point] += not won
 
 
-@kernel()
+@subroutine(fast=False)
 def _pick_winners(wins: Floats, labels: Ints) -> None:
     """Ties go to the first class, as in libsvm."""
     for point in range(len(labels)):

@@ -16,7 +16,7 @@ from numba import extending, types
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import subroutine
 
 intrinsic: Any = extending.intrinsic  # its stub counts the typing context as an argument
 Lanes = Any  # for annotations: only compiled code ever holds one
@@ -54,30 +54,30 @@ def aligned_zeros(size: int) -> Singles:
     return room[-room.ctypes.data // room.itemsize % WIDTH :][:size]
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def whole_tiles(count: int) -> int:
     """Round up to a multiple of `WIDTH`."""
     return (count + WIDTH - 1) & -WIDTH
 
 
 @intrinsic
-def borrow(_: Any, record: Any) -> Any:
+def as_pointers(_: Any, record: Any) -> Any:
     """A named tuple with its C-contiguous arrays turned into bare pointers.
 
-    Numba counts references, atomically, whenever an array changes hands. A pointer is spared
-    that, but has no length and keeps nothing alive: borrow only arguments that Python holds.
+    Unlike a `borrowed` array, a pointer brings no call and no test for a negative index into a
+    loop. It has no length and keeps nothing alive: convert only arguments that Python holds.
     """
     kinds = [types.CPointer(k.dtype) if isinstance(k, types.Array) else k for k in record]
-    borrowed = types.BaseTuple.from_types(kinds, record.instance_class)
+    converted = types.BaseTuple.from_types(kinds, record.instance_class)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         fields = [builder.extract_value(values[0], i) for i in range(len(record))]
         for i, kind in enumerate(record):
             if isinstance(kind, types.Array):
                 fields[i] = context.make_array(kind)(context, builder, fields[i]).data
-        return context.make_tuple(builder, borrowed, fields)
+        return context.make_tuple(builder, converted, fields)
 
-    return borrowed(record), generate
+    return converted(record), generate
 
 
 def _address(builder: Any, pointer: Any, start: Any) -> Any:
@@ -133,7 +133,7 @@ _overload_arithmetic(operator.mul, "fmul")
 
 @intrinsic
 def load(_: Any, pointer: Any, start: Any) -> Any:
-    """`WIDTH` numbers of a borrowed float32 array, from `start` on."""
+    """`WIDTH` numbers from a pointer to float32, from `start` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(builder, *values), align=4)
@@ -204,7 +204,7 @@ def tag(_: Any, lanes: Any, tags: Any, mask: Any) -> Any:
     return _lanes(_lanes, _lanes, types.int32), generate
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def read_tag(number: np.float32, mask: int) -> int:
     """The position that `tag` wrote into a number."""
     return int(np.float32(number).view(np.int32)) & mask
@@ -228,7 +228,7 @@ def _times_power_of_two(_: Any, lanes: Any, rounded: Any) -> Any:
     return _lanewise(emit, lanes, rounded)
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def split_power(x: Lanes) -> tuple[Lanes, Lanes]:
     """The first half of 2**x, for x <= 0. It levels off at 2**-60, clear of slow subnormals."""
     x = maximum(x, -60)
@@ -236,7 +236,7 @@ def split_power(x: Lanes) -> tuple[Lanes, Lanes]:
     return rounded, x - (rounded - _ROUNDER)
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def raise_two(parts: tuple[Lanes, Lanes]) -> Lanes:
     """The second half of 2**x, within a relative 1e-5."""
     rounded, t = parts

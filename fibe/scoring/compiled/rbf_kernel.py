@@ -9,7 +9,7 @@ solver first asks for it.
 Squared distances add up over columns. So a forward step keeps the powers of its base, and each
 candidate rescales them to its own gamma and adds one term.
 
-Compiled functions take a `Kernel` through `borrow`.
+Compiled functions take a `Kernel` through `as_pointers`.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fibe.arrays import Floats, Ints
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import subroutine
 from fibe.scoring.compiled.lanes import (
     WIDTH,
     Lanes,
@@ -64,8 +64,8 @@ class Shape(NamedTuple):
 
 def make_kernel(points: Points, n_columns: int) -> Kernel:
     """Make room for any of these fits. Only the pages that come to be used take up memory."""
-    stride = whole_tiles.py_func(int(np.diff(points.starts).max()))
-    size = whole_tiles.py_func(int(points.n_training.max())) * stride
+    stride = whole_tiles(int(np.diff(points.starts).max()))
+    size = whole_tiles(int(points.n_training.max())) * stride
     return Kernel(
         entries=aligned_zeros(size),
         ready=np.zeros(stride, dtype=np.int8),
@@ -79,7 +79,7 @@ def make_kernel(points: Points, n_columns: int) -> Kernel:
     )
 
 
-@kernel(fast=True)
+@subroutine()
 def _read_column(room: Kernel, k: int, column: Floats, rows: Ints, counts: Floats) -> None:
     """Centre a column of the table into place `k`, and note its moments."""
     values, first = room.values, k * whole_tiles(len(rows))
@@ -97,7 +97,7 @@ def _read_column(room: Kernel, k: int, column: Floats, rows: Ints, counts: Float
     room.means[k], room.variances[k] = origin + total / n, squares / n
 
 
-@kernel()
+@subroutine(fast=False)
 def _begin(room: Kernel, n_columns: int, n_training: int) -> float:
     """Forget all rows, and return the scale for scikit-learn's gamma='scale'.
 
@@ -114,7 +114,7 @@ def _begin(room: Kernel, n_columns: int, n_training: int) -> float:
     return np.sqrt(2 * _LOG2_E / total) if total > 1e-300 else 1.0
 
 
-@kernel()
+@subroutine(fast=False)
 def reset_kernel(
     room: Kernel, columns: Floats, subset: Ints, rows: Ints, counts: Floats, powers: Singles
 ) -> Shape:
@@ -140,7 +140,7 @@ def reset_kernel(
     return shape
 
 
-@kernel()
+@subroutine(fast=False)
 def extend_base(room: Kernel, base: Shape, column: Floats, rows: Ints, counts: Floats) -> Shape:
     """Turn to the `base` that the room was last reset to, and one more column."""
     _read_column(room, base.n_columns, column, rows, counts)
@@ -151,7 +151,7 @@ def extend_base(room: Kernel, base: Shape, column: Floats, rows: Ints, counts: F
     return Shape(base.n_columns + 1, base.n_training, base.stride, scale, base.powers, weight)
 
 
-@kernel()
+@subroutine(fast=False)
 def _find_powers(tiles: Singles, shape: Shape) -> None:
     powers, stride = shape.powers, shape.stride
     for top in range(0, shape.n_training, WIDTH):
@@ -165,7 +165,7 @@ def _find_powers(tiles: Singles, shape: Shape) -> None:
                     powers[(top + i) * stride + start + j] = powers[(start + j) * stride + top + i]
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _find_block(tiles: Singles, shape: Shape, top: int, lane: int, start: int) -> None:
     """The powers between the four points from `top + lane` and the tile at `start`."""
     own, tile = top * (shape.n_columns + 1) + lane, start * (shape.n_columns + 1)
@@ -184,13 +184,13 @@ def _find_block(tiles: Singles, shape: Shape, top: int, lane: int, start: int) -
     store(shape.powers, corner + 3 * shape.stride, d)
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _power(added: Singles, shape: Shape, row: int, own: float, start: int) -> Lanes:
     gap = load(added, start) - own
     return load(shape.powers, row + start) * shape.weight - gap * gap
 
 
-@kernel()
+@subroutine(fast=False)
 def _raise_row(room: Kernel, shape: Shape, point: int) -> None:
     """Three tiles are under way at once, so that the processor need not wait on any."""
     row, own = point * shape.stride, room.added[point]
@@ -203,7 +203,7 @@ def _raise_row(room: Kernel, shape: Shape, point: int) -> None:
     room.ready[point] = 1
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def find_row(room: Kernel, shape: Shape, point: int) -> int:
     """Where a training point's row starts in `entries`. The first request computes it."""
     if not room.ready[point]:
@@ -211,7 +211,7 @@ def find_row(room: Kernel, shape: Shape, point: int) -> int:
     return point * shape.stride
 
 
-@kernel()
+@subroutine(fast=False)
 def add_rows(room: Kernel, shape: Shape, weights: Floats, sums: Singles, first: int) -> None:
     """Add each training point's row, times its weight, to the `sums` from tile edge `first` on."""
     entries, listed, count = room.entries, room.listed, 0

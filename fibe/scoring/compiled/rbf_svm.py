@@ -11,8 +11,8 @@ from itertools import compress
 import numpy as np
 
 from fibe.arrays import Floats, Ints, Subset
-from fibe.scoring.compiled.jit import kernel
-from fibe.scoring.compiled.lanes import borrow
+from fibe.scoring.compiled.jit import kernel, subroutine
+from fibe.scoring.compiled.lanes import as_pointers
 from fibe.scoring.compiled.rbf_kernel import (
     Kernel,
     Shape,
@@ -92,7 +92,7 @@ def _fit_all(
     out: Floats,
 ) -> None:
     """Make every fit on every subset. The last of the packed subsets is the base."""
-    room, dual, points = borrow(kernel_room), borrow(dual_room), borrow(all_points)
+    room, dual, points = as_pointers(kernel_room), as_pointers(dual_room), as_pointers(all_points)
     for leader in range(len(twins)):
         if twins[leader] != leader:
             continue
@@ -112,7 +112,7 @@ def _fit_all(
                     _fit_one(room, shape, dual, points, fit, start, final, out[s, 0])
 
 
-@kernel()
+@subroutine(fast=False)
 def _fit_one(
     room: Kernel,
     shape: Shape,

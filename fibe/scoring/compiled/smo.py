@@ -10,7 +10,7 @@ most, and lowers the partner of highest *merit*: slope over the root of curvatur
 libsvm makes. It stops when no merit is left above a tolerance, which gives about libsvm's accuracy.
 The coefficients are float64, so that bounds are met exactly; what every step sweeps is float32.
 
-Compiled functions take a `Dual` through `borrow`.
+Compiled functions take a `Dual` through `as_pointers`.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fibe.arrays import Floats
-from fibe.scoring.compiled.jit import kernel
+from fibe.scoring.compiled.jit import subroutine
 from fibe.scoring.compiled.lanes import (
     WIDTH,
     Singles,
@@ -66,13 +66,13 @@ def make_dual(room: Kernel, n_classes: int) -> Dual:
     return Dual(targets, low, high, 0.0 if n_classes else _SVR_EPSILON, b, moved, sums, rise, fall)
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def pose_regression(dual: Dual, point: int, target: float, cost: float) -> None:
     """Give a point its outcome and its C."""
     dual.targets[point], dual.low[point], dual.high[point] = target, -cost, cost
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def pose_class(dual: Dual, point: int, positive: bool, cost: float) -> None:
     """Give a point its side and its C."""
     dual.targets[point] = 1.0 if positive else -1.0
@@ -80,7 +80,7 @@ def pose_class(dual: Dual, point: int, positive: bool, cost: float) -> None:
     dual.high[point] = cost if positive else 0.0
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _set_gains(dual: Dual, i: int, b: float) -> None:
     target, epsilon = dual.targets[i], dual.epsilon
     rise = target - epsilon if b > -_ROUNDING else target + epsilon
@@ -89,7 +89,7 @@ def _set_gains(dual: Dual, i: int, b: float) -> None:
     dual.fall[i] = fall if b > dual.low[i] + _ROUNDING else _BLOCKED
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _sweep(
     dual: Dual, entries: Singles, n: int, mask: int, row_i: int, row_j: int, step: float
 ) -> int:
@@ -105,7 +105,7 @@ def _sweep(
     return read_tag(largest(best), mask)
 
 
-@kernel(inline=True)
+@subroutine(fast=False, inline=True)
 def _best_merit(
     dual: Dual, entries: Singles, n: int, mask: int, row_i: int, gain: np.float32
 ) -> np.float32:
@@ -119,8 +119,8 @@ def _best_merit(
     return largest(best)
 
 
-@kernel(inline=True)
-def _step(dual: Dual, i: int, j: int, slope: np.float32, similarity: np.float32) -> float:
+@subroutine(fast=False, inline=True)
+def _step(dual: Dual, i: int, j: int, slope: float, similarity: float) -> float:
     """Raise b[i] and lower b[j], no further than a bound or the kink at 0."""
     b_i, b_j = dual.b[i], dual.b[j]
     room_i = dual.high[i] * (b_i > -_ROUNDING) - b_i
@@ -132,7 +132,7 @@ def _step(dual: Dual, i: int, j: int, slope: np.float32, similarity: np.float32)
     return step
 
 
-@kernel()
+@subroutine(fast=False)
 def _descend(room: Kernel, shape: Shape, dual: Dual) -> None:
     n, entries = shape.n_training, room.entries
     mask = WIDTH - 1
@@ -154,7 +154,7 @@ def _descend(room: Kernel, shape: Shape, dual: Dual) -> None:
         step = _step(dual, i, j, gain - (dual.fall[j] - dual.sums[j]), entries[row_i + j])
 
 
-@kernel()
+@subroutine(fast=False)
 def _intercept(dual: Dual, n: int) -> float:
     """The mean gain of the free points; with none, the middle of what the others allow."""
     total, n_free = _free_gains(dual, n)
@@ -167,17 +167,17 @@ def _intercept(dual: Dual, n: int) -> float:
     return (least + most) / 2
 
 
-@kernel(fast=True)
+@subroutine()
 def _free_gains(dual: Dual, n: int) -> tuple[float, int]:
     total, n_free = 0.0, 0
     for i in range(n):
         free, gain = dual.rise[i] == dual.fall[i], dual.rise[i] - dual.sums[i]
-        total += gain if free else np.float32(0)
+        total += gain if free else 0.0
         n_free += free
     return total, n_free
 
 
-@kernel()
+@subroutine(fast=False)
 def solve(room: Kernel, shape: Shape, dual: Dual) -> float:
     """Improve the feasible coefficients `dual.b` in place, and return the intercept.
 

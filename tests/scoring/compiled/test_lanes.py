@@ -11,14 +11,14 @@ Numbers = namedtuple("Numbers", "values size")
 
 @numba.njit
 def raise_in_place(numbers):
-    values, size = lanes.borrow(numbers)
+    values, size = lanes.as_pointers(numbers)
     for start in range(0, size, WIDTH):
         lanes.store(values, start, lanes.raise_two(lanes.split_power(lanes.load(values, start))))
 
 
 @numba.njit
 def argmax(numbers, mask):
-    values, size = lanes.borrow(numbers)
+    values, size = lanes.as_pointers(numbers)
     best, tags = lanes.spread(-np.inf), lanes.first_tags()
     for start in range(0, size, WIDTH):
         best = lanes.maximum(lanes.tag(lanes.load(values, start), tags, mask), best)
