@@ -80,7 +80,7 @@ class Metric:
         return REGRESSION if self.reads == "value" else CLASSIFICATION
 
     @property
-    def named(self) -> "Metric":
+    def twin(self) -> "Metric":
         return self
 
     def of(self, y: np.ndarray, predictions: np.ndarray, n_classes: int) -> Floats:
@@ -96,18 +96,18 @@ class Metric:
 
 @dataclass(frozen=True)
 class ScorerMetric:
-    """A scikit-learn scorer, or its name. `named` is our metric that ranks the same way."""
+    """A scikit-learn scorer, or its name. `twin` is our metric that ranks the same way."""
 
     name: str
     scorer: Callable[..., float] | str
-    named: Metric | None = None
+    twin: Metric | None = None
     higher_is_better = True
     bounds = (-math.inf, math.inf)
     is_row_mean = False
 
     @property
     def kind(self) -> str | None:
-        return self.named.kind if self.named else None
+        return self.twin.kind if self.twin else None
 
     def as_loss(self, score: Floats) -> Floats:
         return -score

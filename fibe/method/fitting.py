@@ -130,7 +130,7 @@ def with_best_threshold(
     model: FinalModel, procedure: Procedure, y: Ints, risks: Floats
 ) -> FinalModel:
     """Move the threshold to where the metric is best on these rows, if the metric asks for that."""
-    metric = procedure.metric.named
+    metric = procedure.metric.twin
     if model.threshold is None or model.is_balanced or not (metric and metric.from_shares):
         return model
     return replace(model, threshold=best_threshold(metric, y, risks[0]))

@@ -65,7 +65,7 @@ class SubsetScorer:
         known = self._known
         unknown = [subset for subset in dict.fromkeys(subsets) if subset not in known]
         if unknown and self.folds.tests:
-            metric = self.objective.metric.named or self.objective.metric
+            metric = self.objective.metric.twin or self.objective.metric
             means = mean_of_defined(metric.as_loss(self._scores(unknown, base, metric)))
             known.update(
                 zip(unknown, np.where(np.isnan(means), np.inf, means).tolist(), strict=True)

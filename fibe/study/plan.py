@@ -182,7 +182,7 @@ def _validation_splits(
 
 def _check_metric_is_defined(procedure: Procedure, y: np.ndarray, splits: list[Split]) -> None:
     """Raise if even perfect predictions would have no score in any validation fold."""
-    metric, n_classes = procedure.metric.named, procedure.task.n_classes
+    metric, n_classes = procedure.metric.twin, procedure.task.n_classes
     if metric is None or metric.is_row_mean:
         return
     tests = [test for _, test in splits]

@@ -142,7 +142,7 @@ def fold_mean(
         return Estimate.undefined("it is undefined in every validation fold")
     mean = float(mean_of_defined(scores))
     low, high = corrected_t(defined, validation.test_to_train)
-    named = metric.named or metric
+    named = metric.twin or metric
     if named.name in ("Accuracy", "AUC"):  # folds that all score 1 have no spread
         n = _n_units(patients, np.unique(validation.rows), per_class=named.name == "AUC")
         guard = wilson(mean * n, n)
