@@ -15,8 +15,14 @@ from fibe.selectors.columns import Matrix
 def plain_rows(dataset: DataFrame, features: str, label: Column) -> DataFrame:
     """Select the parts of a vector column, and the label, in the form that `matrices` reads."""
     vector = F.unwrap_udt(column(features))
-    parts = [vector[part].alias(part) for part in ("size", "indices", "values")]
-    return dataset.select(*parts, label.cast("double").alias("label"))
+    return dataset.select(
+        vector["size"].alias("size"),
+        # A dense vector's indices are null, and Spark writes a run of null lists to Arrow in
+        # quadratic time.
+        F.coalesce(vector["indices"], F.array().cast("array<int>")).alias("indices"),
+        vector["values"].alias("values"),
+        label.cast("double").alias("label"),
+    )
 
 
 def column(name: str) -> Column:
