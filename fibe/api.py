@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fibe.study.conduct import conduct
-from fibe.study.intermediate import write_intermediate_files
+from fibe.study.intermediate import conduct_in_folder
 from fibe.study.plan import Plan, make_plan
 from fibe.study.result import FIBEResult
 
@@ -131,9 +131,8 @@ def fibe(
         For bad input, before any search.
     """
     plan = plan_study(locals())
-    result = FIBEResult(conduct(plan))
-    if plan.output_dir:
-        write_intermediate_files(result.findings, plan.output_dir)
+    folder = plan.output_dir
+    result = FIBEResult(conduct_in_folder(plan, folder) if folder else conduct(plan))
     if plan.verbose:
         print(f"\n{result.summary()}")
     return result

@@ -1,21 +1,27 @@
 """What `fibe()` returns."""
 
+import os
+from collections.abc import Sequence
 from functools import cached_property
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from fibe.arrays import Floats, Name
+from fibe.arrays import Name
+from fibe.checks import flag
 from fibe.study.findings import Findings
+from fibe.study.predictor import Predictor
 from fibe.study.presentation import Presentation
-from fibe.study.tables import probabilities_by_class, six_outputs, validation_table
+from fibe.study.saved_model import Predicting, SavedModel
+from fibe.study.storage.loading import Saved
+from fibe.study.storage.saving import save_study
+from fibe.study.tables import six_outputs, validation_table
 from fibe.study.text import summary_text
-from fibe.task import Classification
 
 
-class FIBEResult(Presentation, tuple):
+class FIBEResult(Predicting, Presentation, tuple):
     """A finished study: a tuple of six, with attributes besides. docs/result.md lists them all.
 
     It unpacks as ``final_features, subjectList, actualScore, predictedScore,
@@ -109,42 +115,57 @@ class FIBEResult(Presentation, tuple):
         return self.findings.cleaning_log
 
     @property
-    def threshold(self) -> float | None:
-        """With two classes, the probability from which the final model predicts the event."""
-        return self.findings.predictor.model.threshold
-
-    @property
-    def pos_label(self) -> Any:
-        """With two classes, the event."""
-        return self.findings.task.event
-
-    @property
-    def classes(self) -> list[Any]:
-        """The classes in sorted order, which is that of `predict_proba`; empty for regression."""
-        task = self.findings.task
-        return [task.classes[code] for code in getattr(task, "sorted_codes", [])]
-
-    @property
-    def columns(self) -> list[Name]:
-        """The columns that `predict` needs."""
-        return self.findings.predictor.columns
+    def _predictor(self) -> Predictor:
+        return self.findings.predictor
 
     @property
     def settings(self) -> dict[str, Any]:
         """The options in force, defaults included."""
         return self.findings.settings
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The final model's predictions for raw new rows. Only `columns` are needed."""
-        return self.findings.task.decode(self.findings.predictor.predict(X).predicted)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """The final model's probabilities for raw new rows, as rows by `classes`."""
-        task = self.findings.task
-        if not isinstance(task, Classification):
-            raise ValueError("A regression study has no probabilities. Use predict.")
-        return probabilities_by_class(task, self.findings.predictor.predict(X))
-
     def summary(self) -> str:
         """The findings in plain words."""
         return summary_text(self.findings)
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the study to a folder that `load` opens, and return the folder's path.
+
+        Its sub-folder `model` can be shared alone; `patients` holds all that is per patient.
+
+        Parameters
+        ----------
+        path : str or path
+            Made if need be. Other files in it are left alone.
+        overwrite : bool, default=False
+            Replace a different study, or files of the same names that fibe did not write.
+        """
+        folder = Path(path).expanduser()
+        save_study(self.findings, folder, flag(overwrite, "overwrite"))
+        return folder
+
+
+def load(path: str | os.PathLike[str], *, trusted: Sequence[str] = ()) -> FIBEResult | SavedModel:
+    """Open a folder that `FIBEResult.save` or `fibe run` wrote. None of its content is run.
+
+    Parameters
+    ----------
+    path : str or path
+        A study's folder, or its sub-folder `model`.
+    trusted : list of str, optional
+        The full names of types that the model may contain besides scikit-learn's estimators.
+        If any are needed, `predict` raises an error that lists them.
+
+    Returns
+    -------
+    FIBEResult or SavedModel
+        The latter for a model alone: it has `predict`, `predict_proba` and what they need.
+
+    Raises
+    ------
+    ValueError
+        If the folder is not a saved study, is damaged, or comes from a newer fibe.
+    """
+    if not isinstance(trusted, list | tuple) or not all(isinstance(t, str) for t in trusted):
+        raise ValueError(f"trusted must be a list of the names of types, not {trusted!r}.")
+    saved = Saved(Path(path).expanduser(), trusted)
+    return saved.model() if saved.is_model_alone else FIBEResult(saved.findings())

@@ -1,0 +1,6 @@
+"""`python -m fibe`."""
+
+from fibe.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="fibe")

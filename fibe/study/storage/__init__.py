@@ -1,0 +1,1 @@
+"""A study as a folder of files. docs/storage.md defines the format."""
