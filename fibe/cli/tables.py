@@ -43,7 +43,7 @@ def find_columns(values: Iterable[str], columns: Sequence[Any], option: str) -> 
 
 def labelled(table: pd.DataFrame, identifiers: list[Any]) -> pd.DataFrame:
     """The table, indexed by these columns, after a `row` from 1 unless they tell all rows apart."""
-    labels = table[identifiers].convert_dtypes(convert_string=False, convert_floating=False)
+    labels = table[identifiers].convert_dtypes()  # whole numbers with gaps stay whole
     if not identifiers or labels.duplicated().any():
         labels.insert(0, "row", range(1, len(table) + 1), allow_duplicates=True)
     levels = [column for _, column in labels.items()]
