@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from fibe.plot_style import off_screen
-from fibe.report.numbers import counted, estimate_text, number_text, p_text
+from fibe.report.numbers import counted, estimate_text, number_text
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -49,8 +49,8 @@ def _environment() -> "Environment":
     )
     environment.filters |= {
         "number": number_text,
-        "estimate": lambda found: estimate_text(*found[:3]),
-        "p": p_text,
+        "estimate": lambda figures, *options: estimate_text(*figures, *options),
+        "letter": lambda number: chr(ord("a") + number - 1),
         "counted": counted,
         "thousands": "{:,}".format,
     }

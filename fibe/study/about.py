@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from fibe import __version__
-from fibe.method.design import Design
+from fibe.study.characteristics import describe_cohort
 from fibe.study.plan import Plan
+from fibe.study.run import Run
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "imbalanced-learn")
 
@@ -49,9 +50,9 @@ def describe_settings(plan: Plan) -> dict[str, Any]:
     }
 
 
-def describe_study(plan: Plan, design: Design) -> dict[str, Any]:
-    """Counts and versions. `design` is that of the run on all rows."""
-    cohort, patients = plan.cohort, plan.cohort.patients
+def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
+    """Counts, the cohort table and versions. `whole` is the run on all rows."""
+    cohort, patients, design = plan.cohort, plan.cohort.patients, whole.design
     return {
         "outcome": cohort.outcome_name,
         "n_supplied": cohort.n_supplied,
@@ -61,6 +62,7 @@ def describe_study(plan: Plan, design: Design) -> dict[str, Any]:
         "n_candidates": len(design.names) - len(design.fixed),
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
+        "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),
         "versions": {
             "fibe": __version__,
             "python": platform.python_version(),
@@ -71,7 +73,7 @@ def describe_study(plan: Plan, design: Design) -> dict[str, Any]:
 
 def _loss_name(plan: Plan) -> str:
     """What the search minimises."""
-    metric = plan.procedure.objective.metric
+    metric = plan.procedure.objective(len(plan.cohort.patients.y)).metric
     if metric.name == "R2":
         return "1 \N{MINUS SIGN} R2"
     return f"minus {metric.name}" if metric.higher_is_better else metric.name

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fibe.arrays import Floats, Name
 from fibe.checks import warn_user
-from fibe.method.fitting import apparent_predictions
+from fibe.method.calibration import OutOfFold
 from fibe.method.outer_loop import Ledger
 from fibe.method.record import make_record
 from fibe.metrics import mean_of_defined
@@ -102,12 +102,13 @@ def _apparent_score(plan: Plan, whole: Run) -> float:
     """The final features, rescored on the outer folds that chose them."""
     design, procedure, selection = whole.design, plan.procedure, whole.selection
     if procedure.search_loss == "metric":  # by the model's own labels, as the original does
-        scorer = SubsetScorer(design.sample, selection.splits, procedure.objective, procedure.seed)
+        objective = procedure.objective(len(design.sample.y))
+        scorer = SubsetScorer(design.sample, selection.splits, objective, procedure.seed)
         scores = scorer.fold_scores([design.subset_of(design.fixed + selection.voted)])[0]
     else:
-        folds, predictions = apparent_predictions(
-            design, procedure, selection, whole.predictor.model
-        )
+        out_of_fold = OutOfFold(design, procedure, selection)
+        folds = out_of_fold.folds
+        predictions = out_of_fold.apparent_predictions(whole.predictor.model)
         X = plan.cohort.frame[whole.predictor.columns].iloc[np.concatenate(folds.tests)]
         scores = score_folds(procedure.metric, procedure.task, folds.truth, predictions, X)
     return float(mean_of_defined(scores))

@@ -99,7 +99,7 @@ class Presentation:
         return write_report(self._appraisal, path)
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.findings)
+        return notebook_html(self._appraisal)
 
     def _plots(self, inference: bool) -> "PredictionPlots":
         from fibe.study.drawing import PredictionPlots

@@ -1,14 +1,12 @@
 """Several procedures side by side."""
 
-import math
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from fibe.arrays import Floats
 from fibe.plot_style import BLUE, GREY, LIGHT_GREY, SMALL_TEXT, new_axes, short_labels, wrapped
+from fibe.report.numbers import decimals_for, estimate_text
 from fibe.report.plots.parts import column_beside, label_rows, text_width
 
 _POINTS_PER_INCH = 72
@@ -33,8 +31,11 @@ def plot_comparison(
     ax : matplotlib.axes.Axes, optional
     """
     numbers = table[["score", "low", "high"]].to_numpy(dtype=float)
-    labels, decimals = short_labels(table.index), _decimals(numbers[:, 0])
-    figures = [_in_words(score, low, high, decimals) for score, low, high in numbers]
+    labels, decimals = (
+        short_labels(table.index),
+        decimals_for(np.nanmax(np.abs(numbers[:, 0]), initial=0)),
+    )
+    figures = [estimate_text(score, low, high, decimals) for score, low, high in numbers]
     heading = "Score (95% interval)"
     figures_width = text_width([heading, *figures]) + 0.1
     ax = new_axes(ax, (text_width(labels) + figures_width + 4.3, 1.1 + 0.34 * len(table)))
@@ -56,17 +57,3 @@ def plot_comparison(
     sizes = [f"{size:,.1f}".removesuffix(".0") for size in table["n_features"]]
     column_beside(ax, "Features", sizes, offset=8 + _POINTS_PER_INCH * figures_width)
     return ax
-
-
-def _decimals(scores: Floats) -> int:
-    """Return the decimals that give the largest score three significant digits."""
-    largest = np.abs(scores[np.isfinite(scores)]).max(initial=0)
-    return max(2 - math.floor(math.log10(largest)), 0) if largest else 2
-
-
-def _in_words(score: float, low: float, high: float, decimals: int) -> str:
-    if math.isnan(score):
-        return "undefined"
-    middle, *ends = (f"{number:z,.{decimals}f}" for number in (score, low, high))
-    text = middle if math.isnan(high - low) else f"{middle} ({ends[0]} to {ends[1]})"
-    return text.replace("-", "\N{MINUS SIGN}")

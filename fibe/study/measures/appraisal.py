@@ -4,9 +4,11 @@ from functools import cached_property
 
 from fibe.study.findings import Findings
 from fibe.study.measures.inference import Inference
+from fibe.study.measures.pooled import other_measures
+from fibe.study.measures.rows import validation_rows
 from fibe.study.measures.sample_size import study_size
 from fibe.study.measures.table import Measures
-from fibe.study.measures.validated import Subgroup, subgroup_measures, validated_measures
+from fibe.study.measures.validated import Subgroup, named_measures, subgroup_measures
 
 
 class Appraisal:
@@ -18,8 +20,13 @@ class Appraisal:
         self.inference = Inference(findings) if findings.second else None
 
     @cached_property
+    def named(self) -> Measures:
+        """The quick part of `validated`."""
+        return named_measures(self.findings)
+
+    @cached_property
     def validated(self) -> Measures:
-        return validated_measures(self.findings)
+        return self.named | other_measures(validation_rows(self.findings))
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:

@@ -54,5 +54,7 @@ def study_size(findings: Findings) -> StudySize:
 
 def _needed(n_parameters: int, y: np.ndarray, n_classes: int) -> SampleSize | None:
     if not n_classes:
-        return continuous_sample_size(n_parameters, float(y.mean()), float(y.std(ddof=1)))
+        # Knowing the mean to within a tenth of itself is no aim for z-scores or changes.
+        mean = 0.0 if y.min() < 0 < y.max() else float(y.mean())
+        return continuous_sample_size(n_parameters, mean, float(y.std(ddof=1)))
     return binary_sample_size(n_parameters, float(y.mean())) if n_classes == 2 else None

@@ -40,13 +40,14 @@ class Subgroup(NamedTuple):
     measures: Measures
 
 
-def validated_measures(findings: Findings) -> Measures:
-    """The named metrics as means over the folds, then the measures of the pooled predictions.
+def named_measures(findings: Findings) -> Measures:
+    """The named metrics and the study's own, as means over the folds.
 
     A single split has no spread over folds but only one fitted model, so it is resampled.
     """
-    rows, performance = validation_rows(findings), findings.performance
+    performance = findings.performance
     if findings.validation.n_folds == 1:
+        rows = validation_rows(findings)
         named = pooled_metrics(rows) | class_aucs(rows)
     else:
         named = {m.name: _fold_measure(findings, m) for m in metrics_for(findings.task.kind)}
@@ -55,7 +56,7 @@ def validated_measures(findings: Findings) -> Measures:
         performance.metric, performance.fold_scores, findings.settings["interval_method"]
     )
     own = {performance.metric: Measure.of(performance.score, method)}
-    return (named if performance.metric in named else own | named) | own | other_measures(rows)
+    return (named if performance.metric in named else own | named) | own
 
 
 def scores_by_fold(findings: Findings, metric: Metric, uninformed: bool = False) -> Floats:
