@@ -106,7 +106,7 @@ def fibe(
     search_loss : {"auto", "metric"}
         "metric" is the original's search.
     min_gain : float
-        The share of the loss that a feature must save.
+        The share of the loss that a feature must save. By default it must save more than luck.
     scale : bool
         Standardise the features and a continuous outcome.
     pos_label : optional

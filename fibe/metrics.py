@@ -150,6 +150,19 @@ def _rmse(truth: Truth, values: np.ndarray) -> Floats:
     return np.sqrt(truth.mean((values - truth.y) ** 2))
 
 
+def best_slope(y: Floats, values: Floats, most: float) -> Floats:
+    """The least-squares slope of y on each line of values, from 0 to `most`."""
+    centred = values - values.mean(axis=-1, keepdims=True)
+    squares = (centred**2).sum(axis=-1)
+    return ((centred * (y - y.mean())).sum(axis=-1) / np.where(squares, squares, 1)).clip(0, most)
+
+
+def _recalibrated_rmse(truth: Truth, values: np.ndarray) -> Floats:
+    """RMSE once the predictions are centred on the outcome, and shrunk if they overreach."""
+    slopes = best_slope(truth.y, values, most=1)[..., None]
+    return _rmse(truth, truth.y.mean() + slopes * (values - values.mean(axis=-1, keepdims=True)))
+
+
 def _r2(truth: Truth, values: np.ndarray) -> Floats:
     sizes = np.diff(truth.starts)
     shifted = truth.y - np.repeat(truth.y[truth.starts[:-1]], sizes)  # exactly 0 if constant
@@ -247,6 +260,7 @@ METRICS = {
         Metric("LogLoss", "probability", _log_loss, False, (0, _INF), is_row_mean=True),
     )
 }
+RECALIBRATED_RMSE = Metric("recalibrated RMSE", "value", _recalibrated_rmse, False, (0, _INF))
 _EQUIVALENTS = {
     "neg_mean_absolute_error": "MAE",
     "neg_root_mean_squared_error": "RMSE",

@@ -55,9 +55,9 @@ class Regression:
         """What folds keep in proportion: here, nothing."""
         return np.zeros(len(y), dtype=np.int64)
 
-    def constant_outputs(self, y: np.ndarray) -> Floats:
-        """What a model with no feature can predict, a line each: the mean, or else the median."""
-        return np.array([[y.mean()], [np.median(y)]])
+    def uninformed_output(self, y: np.ndarray) -> Floats:
+        """What a model with no feature predicts: the mean."""
+        return np.array([y.mean()])
 
 
 @dataclass(frozen=True)
@@ -106,10 +106,10 @@ class Classification:
         """What folds keep in proportion: the classes."""
         return y
 
-    def constant_outputs(self, y: np.ndarray) -> Floats:
-        """What a model with no feature predicts, in one line: the prevalence of each output."""
+    def uninformed_output(self, y: np.ndarray) -> Floats:
+        """What a model with no feature predicts: the event's prevalence, or every class's."""
         shares = np.bincount(y, minlength=self.n_classes) / len(y)
-        return np.array([shares[1:] if self.n_classes == 2 else shares])
+        return shares[1:] if self.n_classes == 2 else shares
 
 
 Task = Regression | Classification

@@ -10,9 +10,10 @@ from sklearn.pipeline import Pipeline
 
 from fibe.arrays import Flags, Floats, Name, Split
 from fibe.folds import make_nested_splits
+from fibe.method.calibration import fit_calibration, with_best_threshold
 from fibe.method.design import Design, group_argument
 from fibe.method.final_model import Predictions, calibrated
-from fibe.method.fitting import blank_model, fit_calibration, with_best_threshold
+from fibe.method.fitting import blank_model
 from fibe.method.procedure import Procedure
 from fibe.metrics import by_output
 from fibe.scoring.model import Learner, Output, final_step

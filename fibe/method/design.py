@@ -36,6 +36,11 @@ class Design:
     fixed: list[int]
     candidates: list[int]
 
+    @property
+    def n_offered(self) -> int:
+        """How many features there were to choose from, before any prefilter."""
+        return len(self.names) - len(self.fixed)
+
     def columns_of(self, features: Iterable[int]) -> list[int]:
         """The columns of some features, in their order."""
         return [column for feature in features for column in self.blocks[feature]]

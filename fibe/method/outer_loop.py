@@ -11,6 +11,7 @@ from fibe.arrays import Floats, Ints, Split
 from fibe.folds import make_nested_splits, reseeded
 from fibe.method.design import Design
 from fibe.method.procedure import Procedure
+from fibe.method.screening import screened
 from fibe.parallel import Workers
 from fibe.scoring.scorer import SubsetScorer
 from fibe.search import Found, first_lowest, search
@@ -95,15 +96,17 @@ def _search_fold(
     def losses(sets: list[list[int]], base: list[int]) -> Floats:
         return scorer.losses([design.subset_of(each) for each in sets], design.subset_of(base))
 
-    return search(losses, candidates, design.fixed, procedure.rules)
+    if procedure.screens:
+        candidates = screened(design, train, candidates)
+    price = procedure.price(len(train), design.n_offered)
+    return search(losses, candidates, design.fixed, procedure.rules, price)
 
 
 def _inner_scorer(design: Design, procedure: Procedure, stage: int, train: Ints) -> SubsetScorer:
     """Cross-validates within an outer fold's training rows."""
     inner = _split_rows(design, procedure, stage, train)
-    return SubsetScorer(
-        design.sample.restricted_to(train), inner, procedure.objective, procedure.seed
-    )
+    objective = procedure.objective(len(design.sample.y))
+    return SubsetScorer(design.sample.restricted_to(train), inner, objective, procedure.seed)
 
 
 def _outer_splits(design: Design, procedure: Procedure, stage: int) -> list[Split]:

@@ -1,5 +1,7 @@
 """The checked settings of the method, shared by `fibe()` and `FIBESelector`."""
 
+import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,19 +12,29 @@ from joblib import effective_n_jobs
 from fibe.arrays import Ints
 from fibe.checks import flag, one_of, real_number, seed_from, whole_number
 from fibe.folds import check_cv, make_splits
-from fibe.metrics import METRICS, Metric, ScorerMetric, check_metric_suits, find_metric
-from fibe.models.catalogue import find_model, kind_of_model
+from fibe.metrics import (
+    METRICS,
+    RECALIBRATED_RMSE,
+    Metric,
+    ScorerMetric,
+    check_metric_suits,
+    find_metric,
+)
+from fibe.models.catalogue import find_model, kind_of_model, with_cost
 from fibe.scoring.compiled.kernel_budget import check_kernel_memory, kernel_bytes
 from fibe.scoring.custom import check_scorer
 from fibe.scoring.model import Model
 from fibe.scoring.sample import Sample, check_sampler
 from fibe.scoring.scorer import Objective
-from fibe.search import Rules
+from fibe.search import Price, Rules
 from fibe.task import CLASSIFICATION, REGRESSION, Task
 from fibe.voting import TWO_STAGE_VOTES, VOTES
 
 # All the searches that run at once keep their kernel matrices within this.
 _KERNEL_BYTES_IN_ALL = 4 * 2**30
+# A linear machine's C is one of these over the root of the number of rows. A stiffer model tells
+# features apart with less noise; the final one has only to predict.
+_SEARCH_COST, _FINAL_COST = 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -46,11 +58,41 @@ class Procedure:
     searches: bool = True
 
     @property
-    def objective(self) -> Objective:
-        """What the search fits and minimises."""
-        is_smoothed = self.search_loss == "auto" and self.task.kind == CLASSIFICATION
-        metric = METRICS["LogLoss"] if is_smoothed else self.metric
-        return Objective(self.model, metric, weighted=is_smoothed, sampler=self.sampler)
+    def is_auto(self) -> bool:
+        return self.search_loss == "auto"
+
+    def objective(self, n_rows: int) -> Objective:
+        """What the search fits and minimises, in a run on this many rows."""
+        metric = self.metric
+        if self.is_auto and self.task.n_classes:
+            metric = METRICS["LogLoss"]
+        elif self.is_auto and metric.twin and metric.twin.name != "MAPE":
+            metric = RECALIBRATED_RMSE
+        return Objective(self._model_with(_SEARCH_COST, n_rows), metric, self.is_auto, self.sampler)
+
+    def final_model(self, n_rows: int) -> Model:
+        """What is fitted to the voted features."""
+        return self._model_with(_FINAL_COST, n_rows)
+
+    def price(self, n_rows: int, n_candidates: int) -> Price | None:
+        """What features cost in a search on this many rows, unless `min_gain` decides."""
+        if self.rules.min_gain is not None or not n_candidates:
+            return None
+        return Price(n_rows, n_candidates, is_log_loss=self.task.n_classes > 0)
+
+    @property
+    def screens(self) -> bool:
+        """Whether a wide table is narrowed before each search."""
+        is_linear = all(learner.is_linear for learner in self.model.learners)
+        return is_linear and self.rules.min_gain is None
+
+    @property
+    def shrinks(self) -> bool:
+        """Whether a linear machine gets a C below 1. That needs columns on one scale."""
+        return self.is_auto and self.scale
+
+    def _model_with(self, cost: float, n_rows: int) -> Model:
+        return with_cost(self.model, cost / math.sqrt(n_rows)) if self.shrinks else self.model
 
     @property
     def n_stages(self) -> int:
@@ -114,7 +156,7 @@ def make_procedure(options: Options, task: Task, y: np.ndarray) -> Procedure:
         search_loss=search_loss,
         vote=one_of(options["voting"], VOTES, options.name("voting")),
         cv=check_cv(*options.named("cv")),
-        rules=_rules(options, task, search_loss),
+        rules=_rules(options, search_loss),
         sampler=sampler,
         prefilter=_prefilter(options["prefilter"]),
         scale=flag(options["scale"], "scale"),
@@ -134,15 +176,17 @@ def check_on_all_rows(procedure: Procedure, sample: Sample, groups: Ints | None)
     return len(splits) * procedure.n_stages
 
 
-def _rules(options: Options, task: Task, search_loss: str) -> Rules:
-    min_gain, cap = options["min_gain"], options["max_selected"]
-    if min_gain is None:
-        min_gain = 0.005 if task.kind == REGRESSION and search_loss == "auto" else 0.0
+def _rules(options: Options, search_loss: str) -> Rules:
+    min_gain, cap, tolerance = options["min_gain"], options["max_selected"], options["tolerance"]
+    if min_gain is None and search_loss == "metric":
+        min_gain = 0.0
     return Rules(
         max_rounds=whole_number(*options.named("max_iter")),
-        tolerance=real_number(*options.named("tolerance")),
+        tolerance=real_number(
+            sys.float_info.max if tolerance == math.inf else tolerance, "tolerance"
+        ),
         patience=whole_number(*options.named("patience")),
-        min_gain=real_number(min_gain, "min_gain", high=1),
+        min_gain=None if min_gain is None else real_number(min_gain, "min_gain", high=1),
         max_selected=None if cap is None else whole_number(cap, "max_selected"),
     )
 
@@ -162,6 +206,6 @@ def _prefilter(prefilter: Any) -> Any:
     can_select = hasattr(prefilter, "get_support") or hasattr(prefilter, "steps")
     if prefilter is not None and (not can_select or isinstance(prefilter, type)):
         raise ValueError(
-            f"prefilter must be a feature selector such as CorrelationSelector(), not {prefilter!r}."
+            f"prefilter must be a selector such as CorrelationSelector(), not {prefilter!r}."
         )
     return prefilter

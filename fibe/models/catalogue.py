@@ -1,5 +1,7 @@
 """The model for a name or for a user's estimator."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
@@ -38,7 +40,9 @@ _LEARNERS = {
         Learner("gaussianSVR", SVR(), "value", RbfEngine, holds_rows=True),
         Learner("RegressionForest", RandomForestRegressor(max_depth=5), "value", ForestEngine),
         Learner("AdaBoostDT", AdaBoostRegressor(), "value", BoostedTreesEngine),
-        Learner("AdaBoostSVR", AdaBoostRegressor(SVR()), "value", BoostedRbfEngine, holds_rows=True),
+        Learner(
+            "AdaBoostSVR", AdaBoostRegressor(SVR()), "value", BoostedRbfEngine, holds_rows=True
+        ),
         Learner("ridge", Ridge(), "value", RidgeEngine, is_linear=True),
     ),
     CLASSIFICATION: (
@@ -90,6 +94,22 @@ def find_model(model: Any, kind: str, argument: str = "model_name") -> Model:
     if name == CONSENSUS:
         return Model(name, _LEARNERS[kind][:3])
     return Model(name, tuple(learner for learner in _LEARNERS[kind] if learner.name == name))
+
+
+def is_linear_machine(learner: Learner) -> bool:
+    """Whether it is linearSVC or linearSVR."""
+    return isinstance(learner.estimator, LinearMachineClassifier | LinearMachineRegressor)
+
+
+def with_cost(model: Model, C: float) -> Model:
+    """The model with this C in its linearSVC or linearSVR, if it has one."""
+
+    def changed(learner: Learner) -> Learner:
+        estimator = type(learner.estimator)(C)
+        return replace(learner, estimator=estimator, engine=partial(LinearSvmEngine, C=C))
+
+    learners = tuple(changed(each) if is_linear_machine(each) else each for each in model.learners)
+    return replace(model, learners=learners)
 
 
 def _learner_for(estimator: Any) -> Learner:

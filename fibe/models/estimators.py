@@ -17,12 +17,15 @@ from fibe.scoring.engine import Fits
 class _LinearMachine(BaseEstimator):
     """libsvm's linear problem through our solver, whose cost is not quadratic in the rows."""
 
+    def __init__(self, C: float = 1.0) -> None:
+        self.C = C
+
     def _solve(self, X: Floats, targets: np.ndarray, weights: Floats, n_classes: int) -> Self:
         rows, members = np.arange(len(X)), np.arange(X.shape[1])
         columns, bounds = np.ascontiguousarray(X.T, dtype=float), np.array([0, len(X)])
         targets = np.ascontiguousarray(targets, dtype=float)
         fits = Fits(columns, rows, targets, weights, bounds, rows[:0], 0 * bounds, n_classes, 0)
-        engine = LinearSvmEngine(fits)
+        engine = LinearSvmEngine(fits, self.C)
         solution = engine.solve(members, np.array([0, len(members)]), members[:0])[0, 0, 0]
         self.coef_ = solution[1:]
         self.intercept_ = solution[0] - self.coef_ @ engine.means[0]
@@ -42,7 +45,8 @@ class LinearMachineRegressor(RegressorMixin, _LinearMachine):
 class LinearMachineClassifier(ClassifierMixin, _LinearMachine):
     """`SVC(kernel="linear")` for two classes."""
 
-    def __init__(self, class_weight: Any = None) -> None:
+    def __init__(self, C: float = 1.0, class_weight: Any = None) -> None:
+        self.C = C
         self.class_weight = class_weight
 
     def fit(self, X: Floats, y: np.ndarray) -> Self:

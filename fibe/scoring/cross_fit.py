@@ -29,12 +29,13 @@ class CrossFit:
     ----------
     reading : {"value", "label", "probability", "ranking"} or None
         See `Metric`. None if only the raw `outputs` are wanted.
-    weighted : bool
-        Balance a support vector machine's class weights.
+    is_auto : bool
+        Balance a support vector machine's class weights, and recalibrate the probabilities of
+        any model but a logistic one.
     """
 
     def __init__(
-        self, folds: Folds, learner: Learner, reading: Reading | None, weighted: bool, seed: int
+        self, folds: Folds, learner: Learner, reading: Reading | None, is_auto: bool, seed: int
     ) -> None:
         self.folds, self.learner, self.truth = folds, learner, folds.truth
         self.n_classes = folds.sample.task.n_classes
@@ -46,8 +47,11 @@ class CrossFit:
         self.uses_training_margins = (
             self.reading == "probability" and self.output == "margin" and learner.is_linear
         )
+        self.trusts_probabilities = not folds.is_resampled and (
+            self.output == "logit" or (self.output == "probability" and not is_auto)
+        )
         self._lay_out_queries()
-        self.engine = self._make_engine(weighted, seed)
+        self.engine = self._make_engine(is_auto, seed)
 
     def predict(self, subsets: Sequence[Subset], base: Subset) -> np.ndarray:
         """Predictions for the folds' test rows, with a leading axis over the subsets."""
@@ -100,17 +104,17 @@ class CrossFit:
             for first, last in self._spans:
                 self._targets[:, first:last] = smoothed_targets(is_member[:, first:last])
 
-    def _make_engine(self, weighted: bool, seed: int) -> Engine:
+    def _make_engine(self, is_auto: bool, seed: int) -> Engine:
         sample, targets = self.folds.sample, self.folds.sample.targets
         pairs = zip(self.folds.balanced, self._queries, strict=True)
         jobs = [_Job(rows, targets[rows], queries) for rows, queries in pairs]
         if self.contests:
             jobs = self._contest_jobs(jobs)
-        balances = weighted and self.output == "margin"
+        balances = is_auto and self.output == "margin"
         fits = _pack(sample.columns, jobs, 2 if self.contests else self.n_classes, balances, seed)
         if self.learner.engine:
             return self.learner.engine(fits)
-        return SklearnEngine(fits, self.learner.fresh(sample.task, seed, weighted), self.output)
+        return SklearnEngine(fits, self.learner.fresh(sample.task, seed, is_auto), self.output)
 
     def _contest_jobs(self, by_fold: list[_Job]) -> list[_Job]:
         """A job per fold and contest. A contest with one side absent is a walkover."""
@@ -150,7 +154,7 @@ class CrossFit:
         A linear machine's sigmoid is fitted to its training rows. A flexible model's training
         scores are too good to be true, so its sigmoid is fitted to the held-out scores.
         """
-        if self.output in ("logit", "probability") and not self.folds.is_resampled:
+        if self.trusts_probabilities:
             return own_probabilities(outputs, self.output)
         scores = log_odds(outputs, self.output)
         sigmoids = fit_sigmoids(scores, self._targets, self._spans)

@@ -87,6 +87,12 @@ def make_folds(sample: Sample, splits: Sequence[Split], sampler: Any, seed: int)
     return Folds(sample, trains, balanced, tests, is_resampled=True)
 
 
+def folds_of_all_rows(sample: Sample, sampler: Any, seed: int) -> Folds:
+    """One fold that learns from every row, and tests on them too."""
+    rows = np.arange(len(sample.y))
+    return make_folds(sample, [(rows, rows)], sampler, seed)
+
+
 def can_learn(sample: Sample, rows: Ints) -> bool:
     """Whether the rows hold more than one class."""
     return not sample.task.n_classes or np.ptp(sample.y[rows]) > 0

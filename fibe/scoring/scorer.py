@@ -27,15 +27,15 @@ class Objective:
 
     Attributes
     ----------
-    weighted : bool
-        Balance a support vector machine's class weights.
+    is_auto : bool
+        As for `CrossFit`.
     sampler : bool or imbalanced-learn sampler
         Resamples the training rows of every fit. True oversamples at random.
     """
 
     model: Model
     metric: Metric | ScorerMetric
-    weighted: bool = False
+    is_auto: bool = False
     sampler: Any = False
 
 
@@ -104,26 +104,23 @@ class SubsetScorer:
         self, member: int, subsets: list[Subset], base: Subset, reading: Reading
     ) -> np.ndarray:
         if (member, reading) not in self._cross_fits:
-            learner, weighted = self.objective.model.learners[member], self.objective.weighted
-            cross_fit = CrossFit(self.folds, learner, reading, weighted, self.seed)
+            learner, is_auto = self.objective.model.learners[member], self.objective.is_auto
+            cross_fit = CrossFit(self.folds, learner, reading, is_auto, self.seed)
             self._cross_fits[member, reading] = cross_fit
         return self._cross_fits[member, reading].predict(subsets, base)
 
     def _featureless_scores(self, metric: Metric | ScorerMetric) -> Floats:
-        """The scores of the best constant prediction."""
-        folds, task = self.folds, self.folds.sample.task
-        by_fold = np.stack(
-            [task.constant_outputs(folds.sample.y[rows]) for rows in folds.trains], -1
-        )
-        outputs = np.repeat(by_fold, np.diff(folds.truth.starts), axis=-1)
+        """The scores of the training mean or prevalence."""
+        folds, sample = self.folds, self.folds.sample
+        by_fold = np.array([sample.task.uninformed_output(sample.y[rows]) for rows in folds.trains])
+        outputs = np.repeat(by_fold.T, np.diff(folds.truth.starts), axis=-1)[None]
 
         def read(reading: Reading) -> np.ndarray:
             if reading == "label":
                 return with_both_classes(outputs).argmax(axis=1)
             return outputs[:, 0] if reading == "value" else outputs
 
-        scores = self._measure(metric, [()] * len(outputs), read)
-        return scores[mean_of_defined(metric.as_loss(scores)).argmin()]
+        return self._measure(metric, [()], read)[0]
 
     def _measure(self, metric: Metric | ScorerMetric, subsets: list[Subset], read: Any) -> Floats:
         """Scores by subset and fold, from a function that gives the predictions."""

@@ -173,7 +173,7 @@ def _validation_splits(
             )
         if len(np.unique(train if groups is None else groups[train])) < 3:
             raise ValueError(
-                f"Without validation fold {number} fewer than 3 {'rows' if groups is None else 'groups'} "
+                f"Without validation fold {number} fewer than 3 rows or groups "
                 "are left, too few for the outer and inner folds. Add more, or use more folds."
             )
     _check_metric_is_defined(procedure, y, splits)

@@ -23,7 +23,7 @@ _WAVE_VALUES = 2**25
 
 
 class Job(NamedTuple):
-    """A run to make. `name` is unique in a study; `y` is the outcome of every row, maybe shuffled."""
+    """A run to make. `name` is unique in a study; `y` is every row's outcome, maybe shuffled."""
 
     name: str
     y: np.ndarray

@@ -89,7 +89,7 @@ def _performance(findings: Findings) -> list[str]:
         rows["Second cohort"] = f"{figure(second.score)} in {len(second.scored):,} rows"
     rows["Apparent score"] = f"{figure(performance.apparent)} (optimistic: do not report it)"
     width, direction = max(map(len, rows)), "higher" if performance.higher_is_better else "lower"
-    heading = f"{performance.metric} in patients held out from the whole procedure ({direction} is better)"
+    heading = f"{performance.metric} in held-out patients ({direction} is better)"
     return [heading, *(f"  {label:{width}}  {text}" for label, text in rows.items())]
 
 

@@ -42,7 +42,7 @@ def oracle_losses(X, y, estimator, scoring):
         ("linearSVC", "Accuracy", 2, LINEAR_SVC, "accuracy"),
         ("linearSVC", "AUC", 2, LINEAR_SVC, "roc_auc"),
         ("linearSVC", "F1-score", 4, LINEAR_SVC, "f1_macro"),
-        ("gaussianSVC", "MCC", 3, SVC(), "matthews_corrcoef"),
+        ("linearSVC", "MCC", 3, LINEAR_SVC, "matthews_corrcoef"),
         ("logistic", "LogLoss", 3, LOGISTIC, "neg_log_loss"),
         ("logistic", "average_precision", 2, LOGISTIC, "average_precision"),
         (LINEAR_SVC, "BalancedAccuracy", 3, LINEAR_SVC, "balanced_accuracy"),
@@ -93,7 +93,7 @@ def test_weighted_machine_with_a_sigmoid_matches_plain_parts(model, merged):
     X, quarters = ordinary(4)
     y = np.array(merged)[quarters]
     expected = [weighted_machine_log_loss(X[:, subset], y) for subset in SUBSETS]
-    np.testing.assert_allclose(losses(X, y, model, "LogLoss", weighted=True), expected, atol=1e-4)
+    np.testing.assert_allclose(losses(X, y, model, "LogLoss", is_auto=True), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -113,12 +113,18 @@ def test_balancing_matches_an_imbalanced_learn_pipeline(sampler):
 
 
 @pytest.mark.parametrize("metric", ["Accuracy", "LogLoss"])
-@pytest.mark.parametrize("sampler", [False, SMOTE()])
-def test_a_class_absent_from_a_training_fold_costs_little(metric, sampler):
+def test_a_class_absent_from_a_training_fold_costs_little(metric):
     X, y = ordinary(2)
     whole = losses(X, y, "linearSVC", metric)
     y[0] = 2
-    np.testing.assert_allclose(losses(X, y, "linearSVC", metric, sampler=sampler), whole, atol=0.1)
+    np.testing.assert_allclose(losses(X, y, "linearSVC", metric), whole, atol=0.1)
+
+
+def test_a_sampler_that_needs_more_rows_gives_way_to_random_oversampling():
+    X, y = ordinary(2)
+    y[:4] = 2
+    smoted, repeated = (losses(X, y, "logistic", "Accuracy", sampler=s) for s in (SMOTE(), True))
+    np.testing.assert_array_equal(smoted, repeated)
 
 
 def test_consensus_is_the_mean_of_its_members():

@@ -49,16 +49,16 @@ class _Workspace(NamedTuple):
 
 
 class LinearSvmEngine(WarmStartedEngine):
-    """`SVC(kernel="linear")` for two classes, and `SVR(kernel="linear", epsilon=0.2)`; C = 1."""
+    """`SVC(kernel="linear")` for two classes, and `SVR(kernel="linear", epsilon=0.2)`."""
 
-    def __init__(self, fits: Fits, epsilon: float = EPSILON) -> None:
+    def __init__(self, fits: Fits, C: float = 1.0) -> None:
         super().__init__(fits)
-        self._epsilon = -1.0 if fits.n_classes else float(epsilon)
+        self._costs = C * fits.weights
 
     def solve_from_base(self, members: Ints, bounds: Ints) -> Floats:
         fits, coefficients = self.fits, self.blank_coefficients(bounds)
         _fit_all(
-            fits.columns, fits.rows, fits.targets, fits.weights, fits.starts, self._epsilon,
+            fits.columns, fits.rows, fits.targets, self._costs, fits.starts,
             members, bounds, self.means, self.base, self.base_fit,
             self._workspace(coefficients.shape[-1]), coefficients,
         )  # fmt: skip
@@ -67,17 +67,14 @@ class LinearSvmEngine(WarmStartedEngine):
     def _workspace(self, width: int) -> _Workspace:
         design, per_row = self.blank_design(width), 1 if self.fits.n_classes else 2
         n = design.shape[1]
+        kinks, signs, gap, toward = np.empty((4, per_row, n))
+        gradient, direction, multipliers = np.empty((3, width))
+        (basis, triangle), (times, jumps) = np.empty((2, width, width)), np.empty((2, per_row * n))
+        loaded, margin = np.empty((2, width), np.int64)
         return _Workspace(
-            design,
-            np.empty(width, np.int64),
-            *np.empty((4, per_row, n)),
-            np.empty(n),
-            *np.empty((3, width)),
-            np.empty(width, np.int64),
-            *np.empty((2, width, width)),
-            np.empty(per_row * n, np.int64),
-            *np.empty((2, per_row * n)),
-        )
+            design, loaded, kinks, signs, gap, toward, np.empty(n), gradient, direction,
+            multipliers, margin, basis, triangle, np.empty(per_row * n, np.int64), times, jumps,
+        )  # fmt: skip
 
 
 @kernel(fast=True)
@@ -87,7 +84,6 @@ def _fit_all(
     targets: Floats,
     costs: Floats,
     starts: Ints,
-    epsilon: float,
     members: Ints,
     bounds: Ints,
     means: Floats,
@@ -100,21 +96,25 @@ def _fit_all(
     base, base_fit, coefficients = borrowed((base, base_fit, coefficients))
     for f in range(len(starts) - 1):
         train, cost = rows[starts[f] : starts[f + 1]], borrowed(costs[starts[f] : starts[f + 1]])
-        _place_hinges(targets[starts[f] : starts[f + 1]], epsilon, work.kinks, work.signs)
+        centre = _place_hinges(targets[starts[f] : starts[f + 1]], work.kinks, work.signs)
         work.loaded[:] = -1
         for s in range(len(bounds) - 1):
             subset, weights = members[bounds[s] : bounds[s + 1]], coefficients[s, f, 0]
             load_columns(columns, train, subset, work.design, work.loaded, means[f])
             start_from_base(subset, base, base_fit[f, 0], weights)
             scale = _load_intercept(work.design, len(train), len(subset) + 1)
-            weights[0] /= scale
+            weights[0] = (weights[0] - centre) / scale if len(base) else 0.0
             n_margin = _minimise(work, cost, len(subset) + 1, weights)
-            weights[0] = weights[0] * scale + _centring_shift(work, cost, n_margin)
+            weights[0] = centre + weights[0] * scale + _centring_shift(work, cost, n_margin)
 
 
 @subroutine(fast=False)
-def _place_hinges(y: Floats, epsilon: float, kinks: Floats, signs: Floats) -> None:
-    state = np.uint64(1)
+def _place_hinges(y: Floats, kinks: Floats, signs: Floats) -> float:
+    """Returns the centre that the kinks are measured from, which keeps the intercept small."""
+    state, centre = np.uint64(1), 0.0
+    if len(kinks) == 2:
+        for value in y:
+            centre += value / len(y)
     for i in range(len(y)):
         for h in range(len(kinks)):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -124,7 +124,9 @@ def _place_hinges(y: Floats, epsilon: float, kinks: Floats, signs: Floats) -> No
                 kinks[h, i] = signs[h, i] + jitter
             else:
                 signs[h, i] = 1 - 2 * h
-                kinks[h, i] = y[i] - signs[h, i] * epsilon + jitter * (1 + 1e-3 * abs(y[i]))
+                jitter *= 1 + 1e-3 * abs(y[i] - centre)
+                kinks[h, i] = y[i] - centre - signs[h, i] * EPSILON + jitter
+    return centre
 
 
 @subroutine()

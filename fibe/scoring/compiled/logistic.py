@@ -46,14 +46,12 @@ class LogisticEngine(WarmStartedEngine):
     def _workspace(self, width: int) -> _Workspace:
         design, n_outputs = self.blank_design(width), self.fits.n_outputs
         size = n_outputs * width
+        logits, change, chance, error = np.empty((4, n_outputs, design.shape[1]))
+        scratch, (gradient, step) = np.empty((2, design.shape[1])), np.empty((2, size))
         return _Workspace(
-            design,
-            np.empty(width, np.int64),
-            *np.empty((4, n_outputs, design.shape[1])),
-            np.empty((2, design.shape[1])),
-            *np.empty((2, size)),
-            np.empty((size, size)),
-        )
+            design, np.empty(width, np.int64), logits, change, chance, error, scratch, gradient,
+            step, np.empty((size, size)),
+        )  # fmt: skip
 
 
 @kernel(fast=True)
@@ -147,14 +145,16 @@ def _move(work: _Workspace, n: int, size: int, length: float, weights: Floats) -
 
 
 @subroutine()
+def _logistic(work: _Workspace, n: int) -> None:
+    logits, chance = work.logits, work.chance
+    for i in range(n):
+        small = np.float64(exp_negative(np.float32(-abs(logits[0, i]))))
+        chance[0, i] = (1.0 if logits[0, i] > 0 else small) / (1 + small)
+
+
+@subroutine()
 def _softmax(work: _Workspace, n: int) -> None:
-    """Probabilities from the logits. A lone output competes with a logit of 0."""
     logits, chance, scratch = work.logits, work.chance, work.scratch
-    if len(logits) == 1:
-        for i in range(n):
-            small = np.float64(exp_negative(np.float32(-abs(logits[0, i]))))
-            chance[0, i] = (1.0 if logits[0, i] > 0 else small) / (1 + small)
-        return
     for i in range(n):
         scratch[0, i], scratch[1, i] = logits[0, i], 0.0
     for o in range(1, len(logits)):
@@ -173,7 +173,10 @@ def _softmax(work: _Workspace, n: int) -> None:
 @subroutine()
 def _gradient(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
     design, chance, error, n = work.design, work.chance, work.error, len(y)
-    _softmax(work, n)
+    if len(weights) == 1:
+        _logistic(work, n)
+    else:
+        _softmax(work, n)
     for o in range(len(weights)):
         code = 1.0 if len(weights) == 1 else float(o)
         for i in range(n):

@@ -55,7 +55,7 @@ def _fit_all(scores: Floats, targets: Singles, spans: Ints, room: Singles, fitte
 
 @subroutine()
 def _fit(scores: Floats, targets: Singles, z: Singles) -> tuple[float, float]:
-    """Newton's method on the standardised scores, which go in `z`."""
+    """The slope and offset. `z` is room for the standardised scores."""
     n, mean, share = len(scores), 0.0, 0.0
     for i in range(n):
         mean += scores[i] / n
@@ -69,21 +69,37 @@ def _fit(scores: Floats, targets: Singles, z: Singles) -> tuple[float, float]:
         return slope, offset
     for i in range(n):
         z[i] = (scores[i] - mean) / spread
-    for _ in range(_MAX_STEPS):
-        slope_step, offset_step = _newton_step(z, targets, _f(slope), _f(offset))
-        size = abs(slope_step) + abs(offset_step)
-        # A full step from afar can overshoot into a region where the loss has no curvature.
-        length = min(1.0, (1 + 0.5 * abs(slope)) / size) if size > 1 else 1.0
-        slope, offset = slope - length * slope_step, offset - length * offset_step
-        if size < 2e-3:
-            break
+    slope, offset = _newton(z, targets, offset)
     return slope / spread, offset - slope * mean / spread
 
 
+@subroutine()
+def _newton(z: Singles, targets: Singles, offset: float) -> tuple[float, float]:
+    """From a slope of 0. A step that ends steeply uphill has overshot, and is halved."""
+    slope = slope_step = offset_step = descent = 0.0
+    for _ in range(_MAX_STEPS):
+        by_slope, by_offset, new_slope_step, new_offset_step = _derivatives(
+            z, targets, _f(slope), _f(offset)
+        )
+        if -(by_slope * slope_step + by_offset * offset_step) > 0.1 * descent:
+            slope_step, offset_step, descent = slope_step / 2, offset_step / 2, descent / 2
+            slope, offset = slope + slope_step, offset + offset_step
+            continue
+        size = abs(new_slope_step) + abs(new_offset_step)
+        length = min(1.0, (2 + abs(slope)) / size) if size else 1.0
+        slope_step, offset_step = length * new_slope_step, length * new_offset_step
+        descent = by_slope * slope_step + by_offset * offset_step
+        slope, offset = slope - slope_step, offset - offset_step
+        if size < 2e-3:
+            break
+    return slope, offset
+
+
 @subroutine(inline=True)
-def _newton_step(
+def _derivatives(
     z: Singles, targets: Singles, slope: np.float32, offset: np.float32
-) -> tuple[float, float]:
+) -> tuple[float, float, float, float]:
+    """The gradient by slope and offset, and Newton's step to subtract from each."""
     error_sum = error_moment = mass = first_moment = second_moment = _f(0)
     for i in range(len(targets)):
         logit = slope * z[i] + offset
@@ -99,6 +115,8 @@ def _newton_step(
     a, b, c = second_moment * 1.00001 + 1e-9, np.float64(first_moment), mass * 1.00001 + 1e-9
     determinant = a * c - b * b
     return (
+        np.float64(error_moment),
+        np.float64(error_sum),
         (c * error_moment - b * error_sum) / determinant,
         (a * error_sum - b * error_moment) / determinant,
     )

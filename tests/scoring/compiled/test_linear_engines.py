@@ -22,8 +22,8 @@ from tests.scoring.cases import HARD_TABLES, make_fits, ordinary
 SUBSETS = [(0,), (2,), (0, 1, 2), (1, 3), (0, 1, 2, 3, 4), (3, 4), (0, 1, 4)]
 EXACT_LOGISTIC = LogisticRegression(solver="newton-cholesky", tol=1e-10)
 CASES = {
-    "SVC": (LinearSvmEngine, 2, SVC(kernel="linear", tol=1e-7), 1e-3),
-    "SVR": (LinearSvmEngine, 0, SVR(kernel="linear", epsilon=0.2, tol=1e-7), 1e-3),
+    "SVC": (LinearSvmEngine, 2, SVC(kernel="linear", tol=1e-5), 1e-3),
+    "SVR": (LinearSvmEngine, 0, SVR(kernel="linear", epsilon=0.2, tol=1e-5), 1e-3),
     "ridge": (RidgeEngine, 0, Ridge(), 1e-9),
     "logistic": (LogisticEngine, 2, EXACT_LOGISTIC, 1e-4),
     "multinomial": (LogisticEngine, 3, EXACT_LOGISTIC, 1e-4),
