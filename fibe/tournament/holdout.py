@@ -75,8 +75,8 @@ def _rarest_first(y: Ints, units: Ints, classes: Sequence[Any], unit: str) -> In
     counts = np.bincount(np.unique(units * len(classes) + y) % len(classes))
     if counts.min() < 2:
         raise ValueError(
-            f"Class '{classes[int(counts.argmin())]}' of y has only one {unit}, but a holdout needs "
-            "one to train on and one to test on. Merge it with a related class, or remove it."
+            f"Class '{classes[int(counts.argmin())]}' of y has only one {unit}, but a holdout "
+            "needs one to train on and one to test on. Merge it with a related class, or remove it."
         )
     return np.lexsort((np.unique(y, return_index=True)[1], counts))
 

@@ -73,7 +73,7 @@ def test_a_callable_scorer_sees_the_labels_given(selector):
 
 def test_a_kernel_matrix_too_large_is_refused(selector):
     table, y = make_tree_rules(MAX_KERNEL_ROWS + 1, 6, random_state=0)
-    with pytest.raises(ValueError, match="limited to 16,384 rows"):
+    with pytest.raises(ValueError, match=f"limited to {MAX_KERNEL_ROWS:,} rows"):
         selector.set_params(estimator="svm").fit(table, y)
 
 
