@@ -27,6 +27,8 @@ from fibe.scoring.sample import can_learn, folds_of_all_rows, make_folds
 _HONEST_SHARE = 0.75
 # A line may undo the shrinkage of a regression, but not blow up its noise.
 _STEEPEST_LINE = 2.0
+# A Newton step is cubic in the columns, so past this many scikit-learn's L-BFGS is quicker.
+_WIDEST_NEWTON = 200
 
 
 class OutOfFold:
@@ -70,6 +72,8 @@ class OutOfFold:
 
     def _outputs(self, learner: Learner, subsets: list[Subset]) -> dict[Subset, Floats]:
         distinct = [subset for subset in dict.fromkeys(subsets) if subset]
+        if learner.output == "logit" and len(self.voted) > _WIDEST_NEWTON:
+            learner = replace(learner, engine=None)
         cross_fit = CrossFit(self.folds, learner, None, self.procedure.is_auto, self.procedure.seed)
         return dict(zip(distinct, cross_fit.outputs(distinct, ()), strict=True))
 

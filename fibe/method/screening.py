@@ -18,9 +18,13 @@ _STEPS_PER_COLUMN = 50
 _FEWEST, _MOST = 10, 100
 
 
+def is_wide(n_candidates: int, n_rows: int) -> bool:
+    return n_candidates > max(n_rows, _FEWEST)
+
+
 def screened(design: Design, rows: Ints, candidates: list[int]) -> list[int]:
-    """The candidates worth searching, judged on these rows: all, unless they outnumber the rows."""
-    if len(candidates) <= max(len(rows), _FEWEST):
+    """The candidates worth searching, judged on these rows: all, unless the table is wide."""
+    if not is_wide(len(candidates), len(rows)):
         return candidates
     sample = standardised(design.sample.restricted_to(rows))[0]
     columns, outcomes = design.columns_of(candidates), _outcome_lines(sample)

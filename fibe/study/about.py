@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fibe import __version__
+from fibe.method.screening import is_wide
 from fibe.study.characteristics import describe_cohort
 from fibe.study.plan import Plan
 from fibe.study.run import Run
@@ -62,6 +63,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_candidates": len(design.names) - len(design.fixed),
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
+        "is_screened": plan.procedure.screens and _is_wide(whole),
         "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),
         "versions": {
             "fibe": __version__,
@@ -69,6 +71,11 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
             **{library: version(library) for library in _LIBRARIES},
         },
     }
+
+
+def _is_wide(whole: Run) -> bool:
+    n_candidates = len(whole.design.candidates)
+    return any(is_wide(n_candidates, len(train)) for train, _ in whole.selection.splits)
 
 
 def _loss_name(plan: Plan) -> str:

@@ -69,7 +69,9 @@ class LinearSvmEngine(WarmStartedEngine):
         n = design.shape[1]
         kinks, signs, gap, toward = np.empty((4, per_row, n))
         gradient, direction, multipliers = np.empty((3, width))
-        (basis, triangle), (times, jumps) = np.empty((2, width, width)), np.empty((2, per_row * n))
+        most = min(width, per_row * n)  # hinges on the margin
+        basis, triangle = np.empty((most, width)), np.empty((most, most))
+        times, jumps = np.empty((2, per_row * n))
         loaded, margin = np.empty((2, width), np.int64)
         return _Workspace(
             design, loaded, kinks, signs, gap, toward, np.empty(n), gradient, direction,
@@ -215,8 +217,7 @@ def _project_gradient(work: _Workspace, size: int, n_margin: int) -> float:
     for j in range(size):
         direction[j] = -work.gradient[j]
         before += direction[j] * direction[j]
-    # The rows of the basis past the margin's are not kept, so project the others out.
-    for _ in range(2):
+    for _ in range(2):  # a second pass restores the digits that cancelled in the first
         _remove_span(basis, size, n_margin, direction, work.multipliers)
         after = 0.0
         for j in range(size):
@@ -365,7 +366,9 @@ def _join_margin(work: _Workspace, cost: Floats, size: int, n_margin: int, index
     work.toward[h, i], work.gap[h, i], work.margin[n_margin] = 0.0, 0.0, index
     fresh, triangle = work.direction, work.triangle
     for j in range(size):
-        fresh[j], triangle[n_margin, j] = work.design[j, i], 0.0
+        fresh[j] = work.design[j, i]
+    for m in range(n_margin):
+        triangle[n_margin, m] = 0.0
     for _ in range(2):
         _remove_span(work.basis, size, n_margin, fresh, work.multipliers)
         for m in range(n_margin):
@@ -423,7 +426,8 @@ def _drop_from_basis(work: _Workspace, size: int, n_margin: int, dropped: int) -
         for j in range(size):
             a, b = basis[m, j], basis[below, j]
             basis[m, j], basis[below, j] = cos * a + sin * b, cos * b - sin * a
-            triangle[m, j] = triangle[below, j]
+        for k in range(below):
+            triangle[m, k] = triangle[below, k]
         work.margin[m] = work.margin[below]
 
 

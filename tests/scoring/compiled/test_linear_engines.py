@@ -82,7 +82,7 @@ def test_classifier_objective_is_no_worse_than_libsvm(table, class_weight, share
         return np.sum(model.coef_**2) / 2 + np.sum(costs * hinges)
 
     theirs = quietly(SVC(kernel="linear", class_weight=class_weight, max_iter=50_000), X, y)
-    assert objective(LinearMachineClassifier(class_weight).fit(X, y)) <= objective(theirs) + 1e-4
+    assert objective(LinearMachineClassifier(1, class_weight).fit(X, y)) <= objective(theirs) + 1e-4
 
 
 @given(awkward_tables())
