@@ -100,18 +100,21 @@ def _variable(
     known = [part.rows & ~np.isnan(part.values[line]) for part in parts]
     missing = [int(p.rows.sum() - rows.sum()) for p, rows in zip(parts, known, strict=True)]
     described: dict[str, Any] = {"name": name, "role": role, "missing": missing}
-    if not labels and all(_is_indicator(part.values[line]) for part in parts):
-        labels = ["0", "1"]
+    is_public = role == "outcome" and bool(labels)  # the classes are named throughout
+    codes = list(map(float, range(len(labels))))
+    if not labels:
+        codes = _two_values(np.concatenate([p.values[line] for p in parts if p.role != "class"]))
+        labels = [f"{code:g}" for code in codes]
     if not labels:
         return described | {"moments": _moments(line, parts, known)}
-    counts = [[_count(part, line, code) for part in parts] for code in range(len(labels))]
+    counts = [[_count(part, line, code) for part in parts] for code in codes]
     # The first cohort's parts add up, so a withheld count would follow from exact ones.
     is_second = [part.role == "second" for part in parts]
     at_risk = {is_second[at] for level in counts for at, n in enumerate(level) if n is None}
     is_rounded = [side in at_risk for side in is_second]
     levels = [
         {
-            "label": label if level[0] is not None or role == "outcome" else "(a rare level)",
+            "label": label if level[0] or is_public or label in ("0", "1") else "(a rare level)",
             "counts": list(map(_blurred, level, is_rounded)),
         }
         for label, level in zip(labels, counts, strict=True)
@@ -119,11 +122,14 @@ def _variable(
     return described | {"levels": levels, "is_rounded": is_rounded}
 
 
-def _is_indicator(values: Floats) -> bool:
-    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+def _two_values(values: Floats) -> list[float]:
+    """The values of a column that has just two, such as 0 and 1; otherwise none."""
+    known = values[~np.isnan(values)]
+    ends = np.unique([known.min(), known.max()]) if len(known) else known
+    return ends.tolist() if len(ends) == 2 and np.isin(known, ends).all() else []
 
 
-def _count(part: _Part, line: int, code: int) -> int | None:
+def _count(part: _Part, line: int, code: float) -> int | None:
     rows = part.rows & (part.values[line] == code)
     return None if are_few(rows, part.people) else int(rows.sum())
 

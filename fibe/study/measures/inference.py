@@ -4,9 +4,11 @@ import math
 from functools import cached_property
 
 import pandas as pd
+from sklearn.metrics import get_scorer_names
 
-from fibe.metrics import ScorerMetric, find_metric
+from fibe.metrics import find_metric
 from fibe.report.numbers import estimate_text
+from fibe.stats.intervals import ROUNDING
 from fibe.study.findings import Findings
 from fibe.study.measures.pooled import class_aucs, other_measures, pooled_metrics
 from fibe.study.measures.rows import second_rows
@@ -64,19 +66,17 @@ class Inference:
         if rows is None or self.score is None:
             return {}
         named = pooled_metrics(rows) | class_aucs(rows)
-        if name not in named:
-            named = {name: _scorer_measure(name, named)} | named
-        named[name] = named[name]._replace(estimate=self.score)
-        return named | other_measures(rows)
+        own = {name: _own_measure(name, self.score, named)}
+        return (named if name in named else own | named) | own | other_measures(rows)
 
 
-def _scorer_measure(name: str, named: Measures) -> Measure:
-    """A scikit-learn scorer borrows the interval of the named metric that it equals."""
-    try:
-        scorer = find_metric(name)
-    except ValueError:  # the user's own function, of which only the name is kept
-        scorer = None
-    if not isinstance(scorer, ScorerMetric) or scorer.twin is None:
-        return Measure(math.nan, math.nan, math.nan, "a custom scorer is not resampled", "none")
-    twin = named[scorer.twin.name]
-    return twin if scorer.twin.higher_is_better else twin._replace(low=-twin.high, high=-twin.low)
+def _own_measure(name: str, score: float, named: Measures) -> Measure:
+    """The study's score, with the interval of the named metric that it equals, if there is one."""
+    twin = find_metric(name).twin if name in named or name in get_scorer_names() else None
+    if twin is not None:
+        found = named[twin.name]
+        if math.isnan(found.estimate) or math.isclose(found.estimate, score, abs_tol=ROUNDING):
+            return found._replace(estimate=score)
+        if math.isclose(found.estimate, -score):
+            return found._replace(estimate=score, low=-found.high, high=-found.low)
+    return Measure(score, math.nan, math.nan, "a custom scorer is not resampled", "none")

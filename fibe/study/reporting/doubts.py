@@ -11,7 +11,7 @@ from fibe.study.findings import Findings
 from fibe.study.measures.appraisal import Appraisal
 from fibe.study.measures.table import Measure, Measures
 from fibe.study.measures.validated import scores_by_fold
-from fibe.study.reporting.finding import has_second_measures, in_words, quoted, spoken
+from fibe.study.reporting.finding import has_second_measures, in_words, is_at_floor, quoted, spoken
 from fibe.voting import counts
 
 CHANCE = "No better than chance"
@@ -71,10 +71,9 @@ def _chance(appraisal: Appraisal) -> Iterator[str]:
     findings, n_classes = appraisal.findings, appraisal.findings.task.n_classes
     name, floor = ("AUC", 0.5) if n_classes else ("R2", 0)
     measure = appraisal.named[name]
-    advice = "These data do not show that the features predict the outcome."
     if findings.validation.n_folds == 1 or (n_classes and not math.isnan(measure.low)):
         if not measure.low > floor:
-            yield f"The {spoken(name)}, {quoted(measure)}, is not clearly above {floor}. {advice}"
+            yield f"The {spoken(name)}, {quoted(measure)}, is not clearly above {floor}."
         return
     metric = METRICS["Brier" if n_classes else "RMSE"]
     scores = (scores_by_fold(findings, metric, uninformed) for uninformed in (False, True))
@@ -82,16 +81,16 @@ def _chance(appraisal: Appraisal) -> Iterator[str]:
     if _may_be_no_gain(change, metric.higher_is_better):
         yield (
             f"The {spoken(metric.name)} is not clearly below that of a model with no features: "
-            f"the difference is {quoted(change)}. {advice}"
+            f"the difference is {quoted(change)}."
         )
 
 
 def _permutation(findings: Findings) -> Iterator[str]:
     """A test with too few shuffles to reach significance says nothing either way."""
     test = findings.performance.permutation
-    if test and test.p_value > _SIGNIFICANCE and test.p_value > 1.5 / (1 + len(test.scores)):
+    if test and test.p_value > _SIGNIFICANCE and not is_at_floor(test):
         metric = spoken(findings.performance.metric)
-        yield f"Shuffled outcomes often gave as good a value of {metric} ({p_text(test.p_value)})."
+        yield f"Shuffled outcomes could match the {metric} ({p_text(test.p_value)})."
 
 
 def _no_gain(findings: Findings) -> Iterator[Doubt]:

@@ -7,9 +7,11 @@ from fibe.metrics import mean_of_defined
 from fibe.report.numbers import counted, estimate_text, number_text, p_text
 from fibe.study.findings import Findings
 from fibe.study.measures.appraisal import Appraisal
+from fibe.study.resampling import PermutationTest
 from fibe.study.small_cells import FEWEST_TO_MEASURE
 
 _MOST_NAMES = 8
+_NO_SIGNAL = "This study does not show that the features predict the outcome."
 _SPOKEN_METRICS = {
     "MAE": "mean absolute error",
     "MAPE": "mean absolute percentage error",
@@ -47,14 +49,20 @@ def quoted(found: Sequence) -> str:
     return estimate_text(*found[:3], label="95% CI ")
 
 
+def is_at_floor(test: PermutationTest) -> bool:
+    """Whether no shuffle scored as well as the study."""
+    return round(test.p_value * (1 + len(test.scores))) == 1
+
+
 def has_second_measures(findings: Findings) -> bool:
     return findings.second is not None and len(findings.second.scored) >= FEWEST_TO_MEASURE
 
 
-def finding_sentences(appraisal: Appraisal) -> list[str]:
+def finding_sentences(appraisal: Appraisal, has_signal: bool) -> list[str]:
     """The features, the validated score beside a featureless model's, and any further test."""
     findings = appraisal.findings
-    return [_selection(findings), _score(appraisal), *_further(appraisal)]
+    verdict = [] if has_signal else [_NO_SIGNAL]
+    return [*verdict, _selection(findings), _score(appraisal), *_further(appraisal)]
 
 
 def _selection(findings: Findings) -> str:
@@ -105,7 +113,8 @@ def _further(appraisal: Appraisal) -> list[str]:
         )
     if test := performance.permutation:
         shuffles = counted(len(test.scores), "shuffle")
-        sentences.append(f"A permutation test with {shuffles} gave {p_text(test.p_value)}.")
+        floor = ", the least that this many can give" if is_at_floor(test) else ""
+        sentences.append(f"A permutation test with {shuffles} gave {p_text(test.p_value)}{floor}.")
     if findings.second and has_second_measures(findings):
         sentences.append(
             f"In a second cohort of {counted(len(findings.second.scored), 'row')}, the final "

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fibe.metrics import METRICS
 from fibe.report.numbers import counted, number_text
 from fibe.study.findings import Findings
 from fibe.study.measures.validated import INTERVAL_NAMES
@@ -10,13 +9,13 @@ from fibe.study.reporting.finding import in_words, spoken
 from fibe.voting import BEST_FOLD, TWO_STAGE_UNION, TWO_STAGE_WEIGHTED
 
 _MODELS = {
-    "linearSVR": "a linear support vector regression (C = 1, epsilon = 0.2)",
+    "linearSVR": "a linear support vector regression (epsilon = 0.2)",
     "gaussianSVR": "a support vector regression with a Gaussian kernel (C = 1, epsilon = 0.1)",
     "RegressionForest": "a random forest of 100 regression trees of depth 5",
     "AdaBoostDT": "AdaBoost over decision trees (50 rounds)",
     "AdaBoostSVR": "AdaBoost over Gaussian support vector regressions (50 rounds)",
     "ridge": "a ridge regression (penalty 1)",
-    "linearSVC": "a linear support vector machine (C = 1)",
+    "linearSVC": "a linear support vector machine",
     "gaussianSVC": "a support vector machine with a Gaussian kernel (C = 1)",
     "RandomForest": "a random forest of 100 trees of depth 5",
     "AdaBoostSVC": "AdaBoost over Gaussian support vector machines (50 rounds)",
@@ -50,6 +49,11 @@ def stopping_rule(settings: dict[str, Any]) -> str:
     """When the search takes a feature, drops one, and stops."""
     gain = settings["min_gain"]
     earns = f"by more than {_percent(gain)}" if gain else "at all"
+    if gain is None:
+        earns = (
+            "by the equivalent of 2 in deviance, as in Akaike's criterion, or for the first "
+            "feature 2 ln p, with p candidates"
+        )
     cap = settings["max_selected"]
     return (
         f"A feature was kept if it lowered the loss {earns}. Inclusion stopped after "
@@ -144,7 +148,7 @@ def _n_outer_folds(findings: Findings) -> int:
 
 def _loss(findings: Findings) -> str:
     loss = findings.about["loss"]
-    return f"the {spoken(loss)}" if loss in METRICS else f"the loss ({loss})"
+    return loss if loss.startswith(("minus ", "1 ")) else f"the {spoken(loss)}"
 
 
 def _final_model(findings: Findings) -> list[str]:
@@ -152,7 +156,10 @@ def _final_model(findings: Findings) -> list[str]:
     if not members:
         constant = "prevalence" if findings.task.n_classes else "mean"
         return [f"No feature was kept, so the final model predicts the {constant}."]
-    fitted = "The final model was fitted to all rows, on the features kept."
+    costs = [f"{e.C:.3g}" for m in members if m.is_linear for e in m.estimators if hasattr(e, "C")]
+    is_machine = settings["model_name"] in ("linearSVC", "linearSVR", "consensus")
+    cost = f", with C = {costs[0]} in the linear machine" if is_machine and costs else ""
+    fitted = f"The final model was fitted to all rows, on the features kept{cost}."
     if not findings.task.n_classes:
         return [fitted]
     is_weighted = settings["search_loss"] == "auto" and any(m.output == "margin" for m in members)
@@ -171,8 +178,8 @@ def _validation(findings: Findings) -> list[str]:
     score = (
         f"The primary measure was the {spoken(settings['metric'])}"
         if is_single
-        else f"The primary measure was the mean {spoken(settings['metric'])} over the folds, with "
-        f"{INTERVAL_NAMES[settings['interval_method']]} at 95%, which is approximate"
+        else f"The primary measure was the {spoken(settings['metric'])}, averaged over the "
+        f"folds, with {INTERVAL_NAMES[settings['interval_method']]} at 95%, which is approximate"
     )
     return [
         f"Performance was estimated by {validation_scheme(findings)}.",

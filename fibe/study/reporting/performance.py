@@ -1,5 +1,6 @@
 """The report's tables of measures, with numbered notes on their intervals."""
 
+import math
 from typing import Any
 
 from fibe.metrics import METRICS, mean_of_defined
@@ -42,7 +43,7 @@ _SUBGROUP_MEASURES = {
     0: ("MAE", "R2", "Calibration slope", "Mean error"),
     2: ("AUC", "Sensitivity", "Specificity", "O/E"),
 }
-_BENEFIT_PERCENTS = (5, 10, 20, 30, 50)
+_BENEFIT_PERCENTS, _RARE_BENEFIT_PERCENTS = (5, 10, 20, 30, 50), (1, 2, 5, 10, 20)
 
 
 class _Notes:
@@ -51,17 +52,25 @@ class _Notes:
     def __init__(self) -> None:
         self.texts: list[str] = []
 
-    def cell(self, measure: Measure | None) -> dict[str, Any] | None:
+    def cell(self, name: str, measure: Measure | None) -> dict[str, Any] | None:
         if measure is None:
             return None
         text = measure.method
         if measure.reason:
-            text = f"undefined, in whole or part: {measure.reason}"
+            lacking = "undefined" if math.isnan(measure.estimate) else "no full interval"
+            text = f"{lacking}: {measure.reason}"
         elif measure.low == measure.high:
             text = f"{text}. All values were equal, so the interval understates the uncertainty"
         if text not in self.texts:
             self.texts.append(text)
-        return {"figures": list(measure[:3]), "note": self.texts.index(text) + 1}
+        note = self.texts.index(text) + 1
+        return {"figures": list(measure[:3]), "decimals": _decimals(name), "note": note}
+
+
+def _decimals(name: str) -> int | None:
+    """Three for a measure without units. The others get three significant digits."""
+    is_known = name in _MEANINGS or name in _CALIBRATION
+    return 3 if is_known and name not in ("MAE", "RMSE", "MAPE", "Mean error") else None
 
 
 def measure_tables(appraisal: Appraisal) -> dict[str, Any]:
@@ -89,7 +98,7 @@ def _by_cohort(
         {
             "name": name,
             "meaning": meaning,
-            "cells": [notes.cell(measures.get(name)) for measures in cohorts.values()],
+            "cells": [notes.cell(name, measures.get(name)) for measures in cohorts.values()],
             "uninformed": _uninformed(appraisal, name),
         }
         for name, meaning in meanings.items()
@@ -144,7 +153,7 @@ def _grid(title: str, names: tuple[str, ...], rows: list[tuple[str, list, list]]
     """A table with a measure in each column, from each row's label, sizes and measures."""
     notes = _Notes()
     lines = [
-        {"label": label, "sizes": sizes, "cells": [notes.cell(measure) for measure in measures]}
+        {"label": label, "sizes": sizes, "cells": list(map(notes.cell, names, measures))}
         for label, sizes, measures in rows
     ]
     return {"title": title, "sizes": [], "columns": names, "rows": lines, "notes": notes.texts}
@@ -162,5 +171,5 @@ def net_benefit_table(appraisal: Appraisal) -> list[dict[str, float]]:
             "model": float(curve.model[percent - 1]),
             "treat_all": float(curve.treat_all[percent - 1]),
         }
-        for percent in _BENEFIT_PERCENTS
+        for percent in (_RARE_BENEFIT_PERCENTS if rows.y.mean() < 0.1 else _BENEFIT_PERCENTS)
     ]

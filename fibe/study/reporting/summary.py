@@ -5,7 +5,7 @@ from typing import Any
 from fibe.study.findings import Findings
 from fibe.study.measures.appraisal import Appraisal
 from fibe.study.reporting.cohort import cleaning, cohort_table, fold_table
-from fibe.study.reporting.doubts import Doubt, all_doubts, design_doubts
+from fibe.study.reporting.doubts import CHANCE, Doubt, all_doubts, design_doubts
 from fibe.study.reporting.equation import equation_of
 from fibe.study.reporting.finding import feature_label, finding_sentences, has_second_measures
 from fibe.study.reporting.methods import (
@@ -57,10 +57,11 @@ def full_summary(appraisal: Appraisal) -> dict[str, Any]:
 
 
 def _opening(appraisal: Appraisal, doubts: list[Doubt]) -> dict[str, Any]:
-    findings = appraisal.findings
+    findings, has_signal = appraisal.findings, all(doubt.title != CHANCE for doubt in doubts)
     return {
         "outcome": findings.about["outcome"],
-        "finding": finding_sentences(appraisal),
+        "has_signal": has_signal,
+        "finding": finding_sentences(appraisal, has_signal),
         "doubts": [doubt._asdict() for doubt in doubts],
         "features": _features(findings),
         "n_outer_folds": len(findings.record.fold_features),
