@@ -7,6 +7,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from fibe.checks import listing, nearest
 from fibe.cli.destinations import check_output_file, files_of
 from fibe.cli.tables import find_columns, labelled, read_file, spelt_like
 from fibe.cohort.guards import looks_like_identifier
@@ -23,6 +24,7 @@ def predict_file(options: Mapping[str, Any]) -> None:
     model = Saved(folder).model()
     check_output_file(out, [file, *files_of(folder)], options["overwrite"])
     table = read_file(file, options)
+    _check_has_columns(table, model, file)
     named = find_columns(options["identifiers"], list(table.columns), "--id")
     index = labelled(table, named or _identifiers(table, model)).index
     predictions = model.predictor.predict(table)
@@ -33,6 +35,15 @@ def predict_file(options: Mapping[str, Any]) -> None:
         click.echo(
             f"The probability is that of '{model.pos_label}', which is predicted from "
             f"{model.threshold:.3g} up."
+        )
+
+
+def _check_has_columns(table: pd.DataFrame, model: SavedModel, file: Path) -> None:
+    if missing := [name for name in model.columns if not spelt_like(name, table.columns)]:
+        spare = [name for name in table.columns if not spelt_like(name, model.columns)]
+        raise ValueError(
+            f"'{file}' lacks {listing(missing, 30)}, which the model needs. Add or rename "
+            f"columns.{nearest(missing[0], spare)}"
         )
 
 

@@ -17,7 +17,7 @@ def read_file(path: str | Path, options: Mapping[str, Any]) -> pd.DataFrame:
     return read_table(path, **{name: options[name] for name in _READING_OPTIONS})
 
 
-def spelt_like(name: str, columns: Iterable[Any]) -> list[Any]:
+def spelt_like(name: str | int, columns: Iterable[Any]) -> list[Any]:
     """The column of exactly this name, or else those that differ in case and spacing."""
     known = list(columns)
     return [name] if name in known else [each for each in known if fold(each) == fold(name)]

@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
@@ -17,6 +19,8 @@ import fibe
 from fibe.study.plan import Plan
 
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+# The name of a user's model or scorer is its repr, which may say where it lies in memory.
+_ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
 _DATA = ("cohort", "recipe", "second")
 _WITHOUT_EFFECT = ("output_dir", "n_jobs", "verbose")
 
@@ -55,7 +59,7 @@ def digest(value: Any) -> str:
 def _chunks(value: Any, within: tuple[int, ...]) -> Iterator[bytes]:
     """`within` holds the ids of the enclosing values, so that a cycle ends."""
     if value is None or isinstance(value, str | bytes | int | float):
-        yield ascii(value).encode()
+        yield ascii(_ADDRESS.sub("", value) if isinstance(value, str) else value).encode()
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype}{value.shape}".encode()
         yield ascii(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
@@ -90,12 +94,10 @@ def _column_parts(column: pd.Series | pd.Index) -> list[Any]:
 def _state(value: Any) -> Any:
     if is_dataclass(value):
         return _fields_of(value)
-    if hasattr(value, "get_params") and not hasattr(value, "__sklearn_is_fitted__"):
-        return value.get_params(deep=False)
     try:
         reduced = value.__reduce_ex__(4)
-    except TypeError:  # an open file, say; a repr with an address in it only forgoes resuming
-        return repr(value)
+    except Exception:  # an open file or a lock, say: it counts as changed in every process
+        return [os.getpid(), id(value)]
     return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 

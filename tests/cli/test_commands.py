@@ -144,6 +144,8 @@ def test_predict_needs_only_the_model_and_spares_its_input():
     assert "exists" in command("predict shared new.csv --out out.xlsx").stderr
     assert "is an input" in command("predict shared new.csv --out ./new.csv --overwrite").stderr
     assert Path("new.csv").read_bytes() == before
+    TABLE.rename(columns={"dose": "doses"}).to_csv("misspelt.csv", index=False)
+    assert "Did you mean 'doses'" in command("predict shared misspelt.csv").stderr
 
 
 def test_report_of_a_study_saved_from_python(monkeypatch):

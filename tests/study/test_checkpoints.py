@@ -8,6 +8,8 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import fibe
 from fibe.method import outer_loop
@@ -64,6 +66,14 @@ def test_a_change_is_announced_and_nothing_reused(before, after, what, resumable
     with pytest.warns(UserWarning, match=f"The {what} changed"):
         resumable(max_selected=1, **after)
     assert len(searches) == N_SEARCHES
+
+
+def test_an_equal_estimator_elsewhere_in_memory_resumes(resumable, searches):
+    models = [make_pipeline(FunctionTransformer(lambda x: 2 * x), Ridge()) for _ in range(2)]
+    resumable(model_name=models[0], max_selected=1)
+    searches.clear()
+    resumable(model_name=models[1], max_selected=1)
+    assert not searches
 
 
 def test_another_release_reuses_nothing(resumable, monkeypatch):

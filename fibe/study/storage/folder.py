@@ -82,7 +82,7 @@ class Folder:
         data = self._place(name).read_bytes()
         # Git and some transfers change the line ends of text.
         forms = (data, data.replace(b"\r\n", b"\n")) if name.endswith(".json") else (data,)
-        return data if manifest.checksums.get(name) in map(_checksum, forms) else None
+        return data if manifest.checksums.get(name, "") in map(_checksum, forms) else None
 
     def damage(self, fault: str) -> ValueError:
         return ValueError(f"'{self.path}' is damaged: {fault}. Restore it from a copy.")
