@@ -1,6 +1,5 @@
 """The four measures of importance, on one set of rows and folds."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from fibe.arrays import Floats, Split, Subset
-from fibe.checks import listing
+from fibe.checks import listing, warn_user
 from fibe.metrics import Metric, ScorerMetric, check_metric_suits, find_metric
 from fibe.models.catalogue import find_model
 from fibe.parallel import Workers
@@ -209,10 +208,9 @@ def _as_numbers(sample: Sample) -> Floats:
     task = sample.task
     if task.n_classes <= 2:
         return sample.y.astype(np.float64)
-    warnings.warn(
+    warn_user(
         f"Correlation treats the classes as ordered ({listing(task.classes)}). If they have no "
-        "order, leave 'correlation' out of methods.",
-        stacklevel=2,
+        "order, leave 'correlation' out of methods."
     )
     are_numbers = all(isinstance(label, Real) for label in task.classes)
     return (task.decode(sample.y) if are_numbers else sample.y).astype(np.float64)

@@ -1,6 +1,5 @@
 """The scikit-learn selector that merges several measures of importance."""
 
-import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fibe.checks import job_count, listing, one_of, seed_from, whole_number
+from fibe.checks import job_count, listing, one_of, seed_from, warn_user, whole_number
 from fibe.cohort.arguments import check_distinct_names
 from fibe.folds import check_cv
 from fibe.metrics import find_metric
@@ -178,10 +177,9 @@ class ConsensusSelector(Selector):
             return self.n_features_in_
         wanted = whole_number(self.n_features_to_select, "n_features_to_select")
         if wanted > self.n_features_in_:
-            warnings.warn(
+            warn_user(
                 f"n_features_to_select={wanted}, but X has {self.n_features_in_} features, so "
-                "all are kept.",
-                stacklevel=3,
+                "all are kept."
             )
         return wanted
 

@@ -1,6 +1,5 @@
 """The scikit-learn selector that keeps one feature from each agreed cluster."""
 
-import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fibe.checks import job_count, seed_from, verbosity, whole_number
+from fibe.checks import job_count, seed_from, verbosity, warn_user, whole_number
 from fibe.folds import check_cv
 from fibe.models.catalogue import find_model
 from fibe.scoring.model import Model, seeded
@@ -192,10 +191,7 @@ def _check_feasible(folds: list[OuterFold]) -> None:
     if len(failed) == len(folds):
         raise ValueError(f"No outer fold found an agreed cluster of varying features. {remedy}")
     if failed:
-        warnings.warn(
-            f"Outer fold(s) {failed} found no agreed cluster, and are left out. {remedy}",
-            stacklevel=4,
-        )
+        warn_user(f"Outer fold(s) {failed} found no agreed cluster, and are left out. {remedy}")
 
 
 def _final_estimator(model: Model, task: Task, seed: int) -> Any:
