@@ -13,21 +13,14 @@ from fibe.atomic import write_atomically
 
 _XLSX_SHAPE = (1_048_576, 16_384)
 _ILLEGAL_IN_XLSX = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-# Text gets a leading apostrophe if a spreadsheet would run it, or a reader take it for
-# something else: a number, a boolean or a gap.
-_NEEDS_APOSTROPHE = re.compile(
-    r"\s*(?:[=+\-@']|(?:[\d.]+(?:e\s*[+-]?\d+)?|inf|infinity|nan|true|false|)\s*$)|[\t\r\n]",
-    re.IGNORECASE,
-)
-_BOOLEANS = {"True": True, "False": False}
+_STARTS_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n]")
 
 
 def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], index: bool = False) -> None:
     """Write a table atomically, as .xlsx or .csv according to the suffix of `path`.
 
-    Text that begins with =, +, - or @ stays text. In a CSV file it gets a leading apostrophe,
-    as does text that looks like a number; `read_sheet` takes it off again. With `index`, the
-    index becomes the first column.
+    Text that begins with =, +, - or @ stays text. In a CSV file it gets a leading apostrophe.
+    With `index`, the index becomes the first column.
     """
     writer = {".csv": _csv_bytes, ".xlsx": _xlsx_bytes}.get(Path(path).suffix.lower())
     if writer is None:
@@ -35,30 +28,8 @@ def write_sheet(frame: pd.DataFrame, path: str | os.PathLike[str], index: bool =
     write_atomically(path, writer(frame.reset_index(allow_duplicates=True) if index else frame))
 
 
-def read_sheet(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """Read a CSV file from `write_sheet`: text as it was, and floats to the last bit."""
-    cells = pd.read_csv(
-        path, header=None, dtype=object, na_filter=False, skip_blank_lines=False
-    ).to_numpy()
-    columns = [
-        pd.Series([_restore(cell) for cell in column], dtype=object) for column in cells[1:].T
-    ]
-    frame = pd.concat(columns, axis=1).infer_objects()
-    return frame.set_axis([_restore(name) for name in cells[0]], axis=1)
-
-
 def _protect(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _NEEDS_APOSTROPHE.match(cell) else cell
-
-
-def _restore(text: str) -> Any:
-    if text.startswith("'"):
-        return text[1:]
-    if not _NEEDS_APOSTROPHE.match(text):
-        return text
-    if text in _BOOLEANS:
-        return _BOOLEANS[text]
-    return int(text) if text.lstrip("-").isdigit() else float(text or "nan")
+    return f"'{cell}" if isinstance(cell, str) and _STARTS_A_FORMULA.match(cell) else cell
 
 
 def _csv_bytes(frame: pd.DataFrame) -> bytes:

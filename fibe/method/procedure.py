@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from fibe.arrays import Ints
 from fibe.checks import flag, one_of, real_number, seed_from, whole_number
@@ -21,7 +20,6 @@ from fibe.metrics import (
     find_metric,
 )
 from fibe.models.catalogue import find_model, kind_of_model, with_cost
-from fibe.scoring.compiled.kernel_budget import check_kernel_memory, kernel_bytes
 from fibe.scoring.custom import check_scorer
 from fibe.scoring.model import Model
 from fibe.scoring.sample import Sample, check_sampler
@@ -30,8 +28,6 @@ from fibe.search import Price, Rules
 from fibe.task import CLASSIFICATION, REGRESSION, Task
 from fibe.voting import TWO_STAGE_VOTES, VOTES
 
-# All the searches that run at once keep their kernel matrices within this.
-_KERNEL_BYTES_IN_ALL = 4 * 2**30
 # A linear machine's C is one of these over the root of the number of rows. A stiffer model tells
 # features apart with less noise; the final one has only to predict.
 _SEARCH_COST, _FINAL_COST = 0.2, 0.5
@@ -97,14 +93,6 @@ class Procedure:
     @property
     def n_stages(self) -> int:
         return 2 if self.vote in TWO_STAGE_VOTES else 1
-
-    def affordable_jobs(self, n_jobs: int | None, n_rows: int) -> int | None:
-        """`n_jobs`, lowered if kernel matrices need that. Raises if even one cannot fit."""
-        if not any(learner.engine and learner.holds_rows for learner in self.model.learners):
-            return n_jobs
-        check_kernel_memory(n_rows)
-        most = max(1, _KERNEL_BYTES_IN_ALL // kernel_bytes(n_rows))
-        return most if effective_n_jobs(n_jobs) > most else n_jobs
 
 
 class Options:

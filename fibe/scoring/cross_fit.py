@@ -20,6 +20,7 @@ class _Job(NamedTuple):
     rows: Ints
     targets: np.ndarray
     queries: Ints
+    weights: Floats
 
 
 class CrossFit:
@@ -107,7 +108,7 @@ class CrossFit:
     def _make_engine(self, is_auto: bool, seed: int) -> Engine:
         sample, targets = self.folds.sample, self.folds.sample.targets
         pairs = zip(self.folds.balanced, self._queries, strict=True)
-        jobs = [_Job(rows, targets[rows], queries) for rows, queries in pairs]
+        jobs = [_Job(rows, targets[rows], queries, np.ones(len(rows))) for rows, queries in pairs]
         if self.contests:
             jobs = self._contest_jobs(jobs)
         balances = is_auto and self.output == "margin"
@@ -122,12 +123,16 @@ class CrossFit:
         self._positions = np.zeros((len(self.contests), starts[-1]), dtype=np.int64)
         self._walkovers = np.zeros(self._positions.shape)
         jobs, filled = [], 0
-        for (rows, codes, queries), first, last in zip(by_fold, starts, starts[1:], strict=False):
+        for (rows, codes, queries, _), first, last in zip(
+            by_fold, starts, starts[1:], strict=False
+        ):
             for line, (code, rival) in enumerate(self.contests):
                 entered = codes >= 0 if rival is None else np.isin(codes, (code, rival))
                 wins = codes[entered] == code
                 if wins.any() and not wins.all():
-                    jobs.append(_Job(rows[entered], wins, queries))
+                    # Rows of other classes stay at no weight if a kernel's width depends on them.
+                    kept = entered | (not self.learner.is_linear)
+                    jobs.append(_Job(rows[kept], codes[kept] == code, queries, 1.0 * entered[kept]))
                     self._positions[line, first:last] = filled + np.arange(len(queries))
                     filled += len(queries)
                 else:
@@ -163,8 +168,9 @@ class CrossFit:
 
 
 def _pack(columns: Floats, jobs: list[_Job], n_classes: int, balances: bool, seed: int) -> Fits:
-    rows, targets, queries = zip(*jobs, strict=True)
-    weights = [_balanced_weights(part) if balances else np.ones(len(part)) for part in targets]
+    rows, targets, queries, weights = zip(*jobs, strict=True)
+    if balances:
+        weights = tuple(map(_balanced_weights, targets, weights))
     return Fits(
         columns=columns,
         rows=np.concatenate(rows, dtype=np.int64),
@@ -178,6 +184,6 @@ def _pack(columns: Floats, jobs: list[_Job], n_classes: int, balances: bool, see
     )
 
 
-def _balanced_weights(sides: np.ndarray) -> Floats:
-    share = sides.mean()
-    return np.where(sides, 0.5 / share, 0.5 / (1 - share))
+def _balanced_weights(sides: np.ndarray, weights: Floats) -> Floats:
+    share = np.average(sides, weights=weights)
+    return weights * np.where(sides, 0.5 / share, 0.5 / (1 - share))

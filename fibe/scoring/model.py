@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from fibe.scoring.compiled.kernel_budget import KERNEL_BUDGET, check_kernel_memory, kernel_bytes
 from fibe.scoring.engine import Engine, Fits
 from fibe.task import Task
 
 Output = Literal["value", "margin", "logit", "probability", "score", "label"]
+
+# All the searches that run at once share this many kernel budgets.
+_SEARCHES_AT_THE_LIMIT = 4
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,14 @@ class Model:
     @property
     def is_compiled(self) -> bool:
         return all(learner.engine for learner in self.learners)
+
+    def affordable_jobs(self, n_jobs: int | None, n_rows: int) -> int | None:
+        """`n_jobs`, lowered if kernel matrices need that. Raises if even one cannot fit."""
+        if not any(learner.engine and learner.holds_rows for learner in self.learners):
+            return n_jobs
+        check_kernel_memory(n_rows)
+        most = _SEARCHES_AT_THE_LIMIT * KERNEL_BUDGET // kernel_bytes(n_rows)
+        return most if effective_n_jobs(n_jobs) > most else n_jobs
 
 
 def seeded(estimator: Any, seed: int) -> Any:

@@ -100,7 +100,7 @@ random_state, verbose
         names = self._names_of(range(X.shape[1]))
         layout = make_layout(names, self.fixed_features, self.feature_groups)
         n_searches = check_on_all_rows(procedure, Sample.of(X, y, task), groups)
-        n_jobs = procedure.affordable_jobs(job_count(self.n_jobs), len(y))
+        n_jobs = procedure.model.affordable_jobs(job_count(self.n_jobs), len(y))
         verbose = verbosity(self.verbose)
 
         positions = {name: [column] for column, name in enumerate(names)}

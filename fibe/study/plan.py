@@ -121,7 +121,7 @@ def make_plan(arguments: Mapping[str, Any]) -> Plan:
         interval_method=_interval_method(arguments["interval_method"], cohort, procedure, n_folds),
         n_permutations=_n_permutations(arguments["n_permutations"], cohort),
         probability=probability,
-        n_jobs=procedure.affordable_jobs(job_count(arguments["n_jobs"]), len(patients.y)),
+        n_jobs=procedure.model.affordable_jobs(job_count(arguments["n_jobs"]), len(patients.y)),
         verbose=verbosity(arguments["verbose"]),
         output_dir=_output_dir(arguments["save_intermediate"], arguments["output_dir"]),
     )

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from fibe.arrays import Ints, Split
 from fibe.checks import job_count, seed_from, verbosity
 from fibe.metrics import Metric, ScorerMetric, check_metric_suits, find_metric
 from fibe.parallel import Workers
-from fibe.scoring.compiled.kernel_budget import KERNEL_BUDGET, check_kernel_memory, kernel_bytes
 from fibe.scoring.custom import check_scorer
 from fibe.scoring.sample import Sample
 from fibe.selectors.base import Training
@@ -69,10 +67,8 @@ class Search:
 
     def workers(self, total: int, unit: str) -> Workers:
         """As many workers as memory allows. Raises if even one kernel matrix cannot fit."""
-        model, n_jobs, n_rows = self.classifier.model, self.n_jobs, len(self.sample.y)
-        if any(learner.engine and learner.holds_rows for learner in model.learners):
-            check_kernel_memory(n_rows)
-            n_jobs = min(effective_n_jobs(n_jobs), 4 * KERNEL_BUDGET // kernel_bytes(n_rows))
+        model = self.classifier.model
+        n_jobs = model.affordable_jobs(self.n_jobs, len(self.sample.y))
         return Workers(
             n_jobs, threads=model.is_compiled, verbose=self.verbose, total=total, unit=unit
         )

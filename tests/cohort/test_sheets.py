@@ -4,10 +4,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from fibe.cohort.sheets import read_sheet, write_sheet
+from fibe.cohort.sheets import write_sheet
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "#REF!"]
 TABLE = pd.DataFrame({"=name": FORMULAS, "number": [-1.5, 2, np.nan, 4, 5]})
@@ -40,19 +40,11 @@ def test_another_suffix_is_refused(tmp_path):
         write_sheet(TABLE, tmp_path / "a.txt")
 
 
-TEXT = st.one_of(
-    st.sampled_from(["007", "NA", "", " ", "True", "nan", "1e5", "'a", "-", "\ufeffa", *FORMULAS]),
-    st.text("ae1.,'\"=- \t\r\né", max_size=6),
+@given(
+    st.lists(st.tuples(st.text("07ae.,'\" é", min_size=1), st.floats(allow_nan=False)), min_size=1)
 )
-ROWS = st.tuples(TEXT, st.floats(), st.integers(-(2**63), 2**63 - 1), st.booleans())
-
-
-@settings(derandomize=True, deadline=None, database=None, max_examples=80)
-@given(st.lists(ROWS, min_size=1, max_size=5), TEXT, st.integers(1, 4))
-def test_a_csv_file_reads_back_exactly(tmp_path_factory, rows, name, width):
+def test_other_text_and_numbers_reach_a_csv_file_unchanged(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "sheet.csv"
-    table = pd.DataFrame(rows, columns=[name, "float", 3, "flag"]).iloc[:, :width]
-    write_sheet(table, path)
-    pd.testing.assert_frame_equal(
-        read_sheet(path), table, check_exact=True, check_column_type=False
-    )
+    write_sheet(pd.DataFrame(rows), path)
+    _, *written = csv.reader(path.read_text("utf-8-sig").splitlines())
+    assert [(text, float(number)) for text, number in written] == rows

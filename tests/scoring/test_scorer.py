@@ -42,7 +42,7 @@ def oracle_losses(X, y, estimator, scoring):
         ("linearSVC", "Accuracy", 2, LINEAR_SVC, "accuracy"),
         ("linearSVC", "AUC", 2, LINEAR_SVC, "roc_auc"),
         ("linearSVC", "F1-score", 4, LINEAR_SVC, "f1_macro"),
-        ("linearSVC", "MCC", 3, LINEAR_SVC, "matthews_corrcoef"),
+        ("gaussianSVC", "MCC", 3, SVC(), "matthews_corrcoef"),
         ("logistic", "LogLoss", 3, LOGISTIC, "neg_log_loss"),
         ("logistic", "average_precision", 2, LOGISTIC, "average_precision"),
         (LINEAR_SVC, "BalancedAccuracy", 3, LINEAR_SVC, "balanced_accuracy"),

@@ -57,10 +57,7 @@ def one_round_of_xgboost():
         (KNeighborsClassifier(3), KNeighborsClassifier(3)),
     ],
 )
-def test_scores_match_sklearn(estimator, oracle, n_classes, request):
-    if n_classes > 2 and estimator in ("svm", "gaussianSVC"):
-        reason = "the compiled machine sets gamma for each pair of classes, SVC once for all"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+def test_scores_match_sklearn(estimator, oracle, n_classes):
     y = Y if n_classes == 2 else Y + (TABLE["Useful3"] > 0).to_numpy()
     expected = oracle_scores(oracle, y=y)
     np.testing.assert_allclose(judge_of(estimator, y=y).scores(SUBSETS), expected, atol=1e-9)

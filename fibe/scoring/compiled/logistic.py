@@ -195,13 +195,29 @@ def _hessian(work: _Workspace, n: int, size: int) -> None:
     for a in range(len(chance)):
         for b in range(a + 1):
             same = 1.0 if a == b else 0.0
-            for j in range(size):
+            for j in range(0, size, 2):
+                next_j = min(j + 1, size - 1)
                 for i in range(n):
-                    scratch[0, i] = chance[a, i] * (same - chance[b, i]) * design[j, i]
-                for k in range(j + 1):
-                    total = 0.0
-                    for i in range(n):
-                        total += scratch[0, i] * design[k, i]
-                    hessian[a * size + j, b * size + k] = total
-                    hessian[a * size + k, b * size + j] = total
-                hessian[a * size + j, b * size + j] += same * (1.0 if j else _INTERCEPT_PENALTY)
+                    weight = chance[a, i] * (same - chance[b, i])
+                    scratch[0, i], scratch[1, i] = weight * design[j, i], weight * design[next_j, i]
+                for k in range(0, next_j + 1, 3):
+                    _fill_tile(work, n, (j, next_j), k, (a * size, b * size))
+        for j in range(size):
+            hessian[a * size + j, a * size + j] += 1.0 if j else _INTERCEPT_PENALTY
+
+
+@subroutine(inline=True)
+def _fill_tile(
+    work: _Workspace, n: int, lines: tuple[int, int], first: int, corner: tuple[int, int]
+) -> None:
+    """The two weighted columns in `scratch` times three columns, in one pass over the rows."""
+    design, scratch, (top, left) = work.design, work.scratch, corner
+    second, third = min(first + 1, lines[1]), min(first + 2, lines[1])
+    a = b = c = d = e = f = 0.0
+    for i in range(n):
+        u, v = scratch[0, i], scratch[1, i]
+        x, y, z = design[first, i], design[second, i], design[third, i]
+        a, b, c, d, e, f = a + u * x, b + u * y, c + u * z, d + v * x, e + v * y, f + v * z
+    for j, sums in ((lines[0], (a, b, c)), (lines[1], (d, e, f))):
+        for k, total in ((first, sums[0]), (second, sums[1]), (third, sums[2])):
+            work.hessian[top + j, left + k] = work.hessian[top + k, left + j] = total
