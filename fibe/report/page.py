@@ -44,7 +44,6 @@ def _environment() -> "Environment":
         loader=PackageLoader("fibe.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {

@@ -19,5 +19,5 @@ def people_of(groups: Ints | None) -> Ints | None:
 def are_few(rows: Flags | Ints, people: Ints | None) -> bool:
     """Whether some rows, marked or listed, belong to between 1 and `SMALL_CELL` - 1 patients."""
     if people is not None:
-        return 0 < np.count_nonzero(np.bincount(people[rows])) < SMALL_CELL
+        return 0 < int(np.count_nonzero(np.bincount(people[rows]))) < SMALL_CELL
     return 0 < (int(rows.sum()) if rows.dtype == bool else len(rows)) < SMALL_CELL

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Floats
+from fibe.arrays import Flags, Floats
 from fibe.metrics import METRICS, Metric, auc_by_output, metrics_for
 from fibe.stats.intervals import Estimate
 from fibe.study.findings import Findings
@@ -68,11 +68,19 @@ def scores_by_fold(findings: Findings, metric: Metric, uninformed: bool = False)
 
 
 def _fold_measure(findings: Findings, metric: Metric, scores: Floats | None = None) -> Measure:
-    scores = scores_by_fold(findings, metric) if scores is None else scores
+    if scores is None:
+        is_usable = metric.is_row_mean | _has_two_outcomes(findings)
+        scores = np.where(is_usable, scores_by_fold(findings, metric), np.nan)
     found = fold_mean(metric, scores, findings.validation, findings.patients)
     if metric.name == "MAPE" and np.isnan(scores).any():
         found = Estimate.undefined(ZERO_OUTCOME)
     return Measure.of(found, _over_folds(metric.name, scores))
+
+
+def _has_two_outcomes(findings: Findings) -> Flags:
+    """By fold. In a fold of one row RMSE is only MAE, and with one class MCC is always 0."""
+    y, starts = findings.patients.y[findings.validation.rows], findings.validation.starts[:-1]
+    return np.minimum.reduceat(y, starts) < np.maximum.reduceat(y, starts)
 
 
 def _class_aucs_by_fold(findings: Findings) -> Measures:

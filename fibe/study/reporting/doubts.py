@@ -71,9 +71,10 @@ def _chance(appraisal: Appraisal) -> Iterator[str]:
     findings, n_classes = appraisal.findings, appraisal.findings.task.n_classes
     name, floor = ("AUC", 0.5) if n_classes else ("R2", 0)
     measure = appraisal.named[name]
+    if measure.low > floor:
+        return
     if findings.validation.n_folds == 1 or (n_classes and not math.isnan(measure.low)):
-        if not measure.low > floor:
-            yield f"The {spoken(name)}, {quoted(measure)}, is not clearly above {floor}."
+        yield f"The {spoken(name)}, {quoted(measure)}, is not clearly above {floor}."
         return
     metric = METRICS["Brier" if n_classes else "RMSE"]
     scores = (scores_by_fold(findings, metric, uninformed) for uninformed in (False, True))

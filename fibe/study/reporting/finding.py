@@ -46,7 +46,7 @@ def feature_label(name: object) -> str:
 
 def quoted(found: Sequence) -> str:
     """An estimate with its interval, for a sentence."""
-    return estimate_text(*found[:3], label="95% CI ")
+    return estimate_text(found[0], found[1], found[2], label="95% CI ")
 
 
 def is_at_floor(test: PermutationTest) -> bool:

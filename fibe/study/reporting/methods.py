@@ -185,7 +185,7 @@ def _validation(findings: Findings) -> list[str]:
         f"Performance was estimated by {validation_scheme(findings)}.",
         "The whole procedure, from preparing the data to fitting the final model, was repeated "
         "on the training rows alone, and then predicted the rows held out.",
-        f"Rows with the same {settings['groups']} stayed together in every split."
+        f"The rows of each group ({settings['groups']}) stayed together in every split."
         if settings["groups"]
         else "",
         f"{score}.",

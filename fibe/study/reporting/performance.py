@@ -81,6 +81,8 @@ def measure_tables(appraisal: Appraisal) -> dict[str, Any]:
         cohorts["Second cohort"] = appraisal.second
     own = findings.performance.metric
     meanings = {own: _MEANINGS.get(own, "The study's own scorer; higher is better")} | _MEANINGS
+    if own != "MAPE" and findings.patients.y.min() <= 0:  # a percentage of it means nothing
+        del meanings["MAPE"]
     return {
         "overall": _by_cohort(appraisal, meanings, cohorts),
         "calibration": _by_cohort(appraisal, _CALIBRATION, cohorts),

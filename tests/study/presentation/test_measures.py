@@ -92,6 +92,10 @@ def test_repeated_folds_count_each_row_once():
     assert result.metrics.loc["Mean error", "estimate"] == pytest.approx(errors.mean())
 
 
+def test_folds_of_one_row_give_no_rmse():
+    assert study("one by one").metrics.loc["RMSE"].isna().all()
+
+
 def test_groups_are_resampled_whole():
     assert "resamples of groups" in study("visits").metric_notes.loc["Sensitivity", "method"]
 

@@ -74,7 +74,7 @@ def test_report_draws_the_plots_that_apply(name, tmp_path):
     assert os.listdir(tmp_path) == ["a.html"]
 
 
-@pytest.mark.parametrize("name", ["binary", "classes", "regression", "one split", "sites"])
+@pytest.mark.parametrize("name", ["binary", "classes", "regression", "one split", "scorer"])
 def test_planted_signal_is_not_called_chance(name):
     assert "No better than chance" not in titles(summary_of(name))
 
