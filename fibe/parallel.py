@@ -128,6 +128,8 @@ class Workers:
         signal = _Signal()
         prefer = "threads" if self.threads else "processes"
         pool = Parallel(self.n_jobs, prefer=prefer, return_as="generator_unordered")
+        # Dask would move a large bare argument to one worker and lose it with that worker.
+        # Inside a tuple it travels with its task.
         calls = (delayed(_run)(signal, i, function, task) for i, task in enumerate(tasks))
         try:
             for done in pool(calls):

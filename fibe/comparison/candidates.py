@@ -11,7 +11,7 @@ from fibe.comparison.rivals import run_estimator, run_lasso
 from fibe.method.procedure import Procedure
 from fibe.models.catalogue import find_model, kind_of_model
 from fibe.parallel import Workers
-from fibe.scoring.model import final_step
+from fibe.scoring.model import is_selector
 from fibe.selectors.fibe_selector import FIBESelector
 from fibe.study.cohort import Cohort
 from fibe.study.plan import OWN_NAMES, Plan
@@ -66,7 +66,7 @@ def make_candidate(name: str, candidate: Any, plan: Plan, shared: Mapping[str, A
         if one_of(candidate, (LASSO, ALL_FEATURES), f"candidates['{name}']") == LASSO:
             return Candidate(plan, run_lasso)
         return Candidate(_without_search(plan, prefilter=None))
-    if _is_selector(candidate):
+    if is_selector(candidate):
         return Candidate(_without_search(plan, prefilter=candidate))
     if not hasattr(candidate, "predict"):
         raise ValueError(
@@ -84,12 +84,8 @@ def kind_implied(candidate: Any) -> str | None:
     if isinstance(candidate, Mapping):
         model = candidate.get("model_name")
     else:
-        model = candidate if hasattr(candidate, "predict") and not _is_selector(candidate) else None
+        model = candidate if hasattr(candidate, "predict") and not is_selector(candidate) else None
     return None if model is None else kind_of_model(model, "model_name")
-
-
-def _is_selector(candidate: Any) -> bool:
-    return hasattr(final_step(candidate), "get_support") and not isinstance(candidate, type)
 
 
 def _settings_of(selector: FIBESelector) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
 from fibe.arrays import Flags, Floats, Ints, Name, Subset
+from fibe.checks import listing
 from fibe.method.features import Layout
 from fibe.method.procedure import Procedure
 from fibe.scoring.model import final_step, seeded
@@ -112,8 +113,18 @@ def fit_support(selector: Any, sample: Sample, groups: Ints | None, seed: int) -
     selector = seeded(selector, seed)
     X = pd.DataFrame(sample.columns.T, columns=[f"x{j}" for j in range(len(sample.columns))])
     y = pd.Series(sample.targets, dtype="category" if sample.task.n_classes else float)
-    selector.fit(X, y, **group_argument(selector, groups))
-    return X.columns.isin(selector.get_feature_names_out())
+    try:
+        selector.fit(X, y, **group_argument(selector, groups))
+    except ValueError as error:
+        error.add_note("A selector is given standardised columns, unless scale=False.")
+        raise
+    kept = selector.get_feature_names_out()
+    if made_up := [name for name in kept if name not in X]:
+        raise ValueError(
+            f"The selector keeps {listing(made_up, limit=3)}, which its pipeline made up. It must "
+            "choose among the table's own columns: remove the steps that combine them."
+        )
+    return X.columns.isin(kept)
 
 
 def group_argument(estimator: Any, groups: Ints | None) -> dict[str, Ints]:

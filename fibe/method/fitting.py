@@ -11,15 +11,18 @@ from fibe.method.final_model import FinalModel, Member
 from fibe.method.outer_loop import Selection
 from fibe.method.procedure import Procedure
 from fibe.scoring.model import Learner
-from fibe.scoring.sample import Sample, folds_of_all_rows
+from fibe.scoring.sample import Sample, can_learn, folds_of_all_rows
 from fibe.scoring.sklearn_engine import fit_on_codes
 
 
 def fit_final_model(design: Design, procedure: Procedure, selection: Selection) -> FinalModel:
-    """Fit on all the design's rows. The outer folds supply the out-of-fold scores."""
+    """Fit on all the design's rows. The outer folds supply the out-of-fold scores.
+
+    A shuffled outcome can leave the rows with one class, and then there is nothing to fit.
+    """
     columns = design.columns_of(design.fixed + selection.voted)
     model = blank_model(design, procedure, columns)
-    if not columns:
+    if not columns or not can_learn(design.sample, np.arange(len(design.sample.y))):
         return model
     model = replace(model, members=_fit_members(design.sample, procedure, columns))
     return OutOfFold(design, procedure, selection).calibrate(model)

@@ -21,7 +21,7 @@ from fibe.metrics import (
 )
 from fibe.models.catalogue import find_model, kind_of_model, with_cost
 from fibe.scoring.custom import check_scorer
-from fibe.scoring.model import Model
+from fibe.scoring.model import Model, is_selector
 from fibe.scoring.sample import Sample, check_sampler
 from fibe.scoring.scorer import Objective
 from fibe.search import Price, Rules
@@ -191,9 +191,9 @@ def _sampler(balance: Any) -> Any:
 
 
 def _prefilter(prefilter: Any) -> Any:
-    can_select = hasattr(prefilter, "get_support") or hasattr(prefilter, "steps")
-    if prefilter is not None and (not can_select or isinstance(prefilter, type)):
+    if prefilter is not None and not is_selector(prefilter):
         raise ValueError(
-            f"prefilter must be a selector such as CorrelationSelector(), not {prefilter!r}."
+            "prefilter must be a selector such as CorrelationSelector(), or a pipeline that ends "
+            f"in one, not {prefilter!r}."
         )
     return prefilter

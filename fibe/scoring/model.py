@@ -91,3 +91,8 @@ def seeded(estimator: Any, seed: int) -> Any:
 def final_step(estimator: Any) -> Any:
     """The last step of a pipeline, or the estimator itself."""
     return final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def is_selector(estimator: Any) -> bool:
+    """Whether it is a feature selector, or a pipeline that ends in one."""
+    return hasattr(final_step(estimator), "get_support") and not isinstance(estimator, type)

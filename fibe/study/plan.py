@@ -1,5 +1,6 @@
 """Everything about a study that can be settled and checked before any search."""
 
+import os
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -173,8 +174,10 @@ def _validation_splits(
             )
         if len(np.unique(train if groups is None else groups[train])) < 3:
             raise ValueError(
-                f"Without validation fold {number} fewer than 3 rows or groups "
-                "are left, too few for the outer and inner folds. Add more, or use more folds."
+                f"Without validation fold {number} fewer than 3 rows or groups are left, too few "
+                "for the outer and inner folds. Add more, or use more folds. To hold out each of "
+                "two or three sites, pass validation_cv=PredefinedSplit(site_numbers), and keep "
+                "`groups` for patients."
             )
     _check_metric_is_defined(procedure, y, splits)
     return splits
@@ -228,7 +231,7 @@ def _n_permutations(n_permutations: Any, cohort: Cohort) -> int:
 def _output_dir(save_intermediate: Any, output_dir: Any) -> Path | None:
     if not flag(save_intermediate, "save_intermediate"):
         return None
-    if output_dir is None:
+    if not isinstance(output_dir, str | os.PathLike):
         raise ValueError("save_intermediate=True needs a folder to write to. Pass output_dir too.")
     folder = Path(output_dir).expanduser()
     try:
