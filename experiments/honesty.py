@@ -5,6 +5,7 @@ The true score is the final model's on 20,000 new patients from the same populat
 
 import argparse
 import warnings
+from functools import partial
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -15,17 +16,21 @@ from fibe import fibe
 from fibe.metrics import METRICS
 from fibe.study.validation import fold_mean
 
-SETTINGS = (
-    Population("classes, 100 rows, no signal", 100, 15, 0.5, signal=0),
-    Population("classes, 100 rows, weak", 100, 15, 0.5, signal=1),
-    Population("classes, 100 rows, strong", 100, 15, 0.5, signal=4),
-    Population("classes, 1,000 rows, weak", 1000, 8, 0.3, signal=1),
-    Population("classes, 400 rows, 5% events", 400, 10, 0.05, signal=1.5),
-    Population("classes, 50 patients × 3 visits", 150, 15, 0.5, signal=1.5, visits=3),
-    Population("continuous, 100 rows, no signal", 100, 15, signal=0),
-    Population("continuous, 100 rows, weak", 100, 15, signal=0.5),
-    Population("continuous, 1,000 rows, strong", 1000, 8, signal=2),
-    Population("continuous, 50 patients × 3 visits", 150, 15, signal=1, visits=3),
+FOR_CLASSES = ("Accuracy", "AUC", "BalancedAccuracy", "F1-score", "MCC", "Brier", "LogLoss")
+FOR_QUANTITIES = ("MAE", "RMSE", "R2")
+CLASSES = (
+    Population("100 rows, no signal", 100, 15, 0.5, signal=0),
+    Population("100 rows, weak", 100, 15, 0.5, signal=1),
+    Population("100 rows, strong", 100, 15, 0.5, signal=4),
+    Population("1,000 rows, weak", 1000, 8, 0.3, signal=1),
+    Population("400 rows, 5% events", 400, 10, 0.05, signal=1.5),
+    Population("50 patients × 3 visits", 150, 15, 0.5, signal=1.5, visits=3),
+)
+QUANTITIES = (
+    Population("100 rows, no signal", 100, 15, signal=0),
+    Population("100 rows, weak", 100, 15, signal=0.5),
+    Population("1,000 rows, strong", 1000, 8, signal=2),
+    Population("50 patients × 3 visits", 150, 15, signal=1, visits=3),
 )
 NULLS = (
     Population("independent rows", 60, 6, 0.5, signal=0),
@@ -45,24 +50,26 @@ def study(draw, **options):
         return fibe(draw.X, draw.y, **options)
 
 
-def true_score(result, draw, name):
-    metric, findings = METRICS[name], result.findings
-    predictions = findings.predictor.predict(draw.new_X).read(metric.reads)
-    return float(metric.of(draw.new_y, predictions, findings.task.n_classes))
+def true_scores(result, draw):
+    predictions = result.findings.predictor.predict(draw.new_X)
+    n_classes = result.findings.task.n_classes
+    return {
+        name: float(METRICS[name].of(draw.new_y, predictions.read(METRICS[name].reads), n_classes))
+        for name in (FOR_CLASSES if n_classes else FOR_QUANTITIES)
+    }
 
 
 def coverage(population, seed):
-    """For each metric: whether its interval covers, its width, and the estimate's error."""
+    """For each metric, whether its interval holds the true score."""
     draw = population.draw(seed, n_new=20_000)
-    result, outcomes = study(draw), {}
+    result, covered = study(draw), []
     validation, patients = result.findings.validation, result.findings.patients
     truth = validation.truth(patients.y, result.findings.task.n_classes)
-    for name in ("Accuracy", "AUC") if population.event_rate else ("MAE",):
-        metric, true = METRICS[name], true_score(result, draw, name)
-        scores = metric.by_fold(truth, validation.predictions.read(metric.reads))
-        estimate, low, high, _ = fold_mean(metric, scores, validation, patients)
-        outcomes[name] = (low <= true <= high, high - low, estimate - true)
-    return outcomes
+    for name, true in true_scores(result, draw).items():
+        scores = METRICS[name].by_fold(truth, validation.predictions.read(METRICS[name].reads))
+        _, low, high, _ = fold_mean(METRICS[name], scores, validation, patients)
+        covered.append(low - 1e-9 <= true <= high + 1e-9)
+    return covered
 
 
 def rejects(population, seed):
@@ -76,8 +83,8 @@ def optimism(population, seed):
     draw = population.draw(seed, n_new=5000)
     original, ours = study(draw, search_loss="metric", groups=False), study(draw)
     return (
-        original.apparent_score - true_score(original, draw, "Accuracy"),
-        ours.score - true_score(ours, draw, "Accuracy"),
+        original.apparent_score - true_scores(original, draw)["Accuracy"],
+        ours.score - true_scores(ours, draw)["Accuracy"],
     )
 
 
@@ -85,12 +92,10 @@ def repeated(trial, population, seeds, n_jobs):
     return Parallel(n_jobs)(delayed(trial)(population, seed) for seed in seeds)
 
 
-def coverage_rows(seeds, n_jobs):
-    for population in SETTINGS:
-        trials = repeated(coverage, population, seeds, n_jobs)
-        for name in trials[0]:
-            covered, width, error = np.mean([trial[name] for trial in trials], axis=0)
-            yield population.name, name, f"{covered:.1%}", f"{width:.3f}", f"{error:+.3f}"
+def coverage_rows(settings, seeds, n_jobs):
+    for population in settings:
+        shares = np.mean(repeated(coverage, population, seeds, n_jobs), axis=0)
+        yield population.name, *(f"{100 * share:.1f}" for share in shares)
 
 
 def permutation_rows(seeds, n_jobs):
@@ -105,7 +110,8 @@ def optimism_rows(seeds, n_jobs):
 
 
 PARTS = {
-    "coverage": (300, ["Cohort", "Metric", "Coverage", "Width", "Estimate − truth"], coverage_rows),
+    "classes": (300, ["Coverage, %", *FOR_CLASSES], partial(coverage_rows, CLASSES)),
+    "continuous": (300, ["Coverage, %", *FOR_QUANTITIES], partial(coverage_rows, QUANTITIES)),
     "permutation": (150, ["Null cohort", "Rejected at 5%"], permutation_rows),
     "optimism": (30, ["Cohort", "The original's figure − truth", "Ours − truth"], optimism_rows),
 }

@@ -55,8 +55,9 @@ def run_lasso(cohort: Cohort, procedure: Procedure, job: Job) -> HeldOut:
     model = with_best_threshold(model, procedure, sample.y, outputs_for(X))
     new = (recipe.apply(cohort.frame.iloc[job.test], warn=False) - design.means) / design.spreads
     predictions = model.decide(outputs_for(new * stretch)[None])
-    used = lines[:, 1:].any(axis=0)
-    return HeldOut(_features_using(design, used), predictions, model.predict_from_prior(len(new)))
+    used = np.count_nonzero(lines[:, 1:], axis=0) > 0
+    uninformed = model.predict_uninformed(len(new), procedure.metric.name)
+    return HeldOut(_features_using(design, used), predictions, uninformed)
 
 
 def _entry_penalty(X: Floats, y: np.ndarray, stretch: Floats) -> float:
@@ -113,7 +114,9 @@ def run_estimator(learner: Learner, cohort: Cohort, procedure: Procedure, job: J
         outputs = outputs_of(estimator, new, "value", present, 0)
         labels = outputs[0]
     predictions = Predictions(labels, outputs, labels[None], outputs[None])
-    uninformed = blank_model(design, procedure, []).predict_from_prior(len(new))
+    uninformed = blank_model(design, procedure, []).predict_uninformed(
+        len(new), procedure.metric.name
+    )
     return HeldOut(_features_using(design, _columns_used(estimator, X)), predictions, uninformed)
 
 

@@ -92,6 +92,13 @@ def standardised(sample: Sample, scale: bool = True) -> tuple[Sample, Floats, Fl
     return sample, means, spreads
 
 
+def on_training_scale(sample: Sample, train: Ints) -> Sample:
+    """All rows, standardised by the mean and spread of the training rows."""
+    trained, means, spreads = standardised(sample.restricted_to(train))
+    columns = (sample.columns - means[:, None]) / spreads[:, None]
+    return replace(trained, columns=columns, y=sample.y)
+
+
 def _location_and_spread(lines: Floats) -> tuple[Floats, Floats]:
     """A constant line becomes exactly 0."""
     is_constant = np.ptp(lines, axis=1) == 0

@@ -1,7 +1,7 @@
 """The fitted model of a run, and what it predicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -129,6 +129,12 @@ class FinalModel:
     def predict_from_prior(self, n_rows: int) -> Predictions:
         """What this model would say if it knew no feature."""
         return self.decide(np.tile(self.prior[:, None], (self.n_members, 1, n_rows)))
+
+    def predict_uninformed(self, n_rows: int, metric_name: str) -> Predictions:
+        """The yardstick for a score: the prior, and the one label that does best by the metric."""
+        flags_everyone = metric_name == "F1-score"
+        threshold = None if self.threshold is None else 0.0 if flags_everyone else 0.5
+        return replace(self, threshold=threshold, is_balanced=False).predict_from_prior(n_rows)
 
     def decide(self, member_outputs: Floats) -> Predictions:
         """Combine the members' values or probabilities, and choose labels."""

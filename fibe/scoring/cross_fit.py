@@ -1,7 +1,7 @@
 """One learner's out-of-fold predictions for batches of subsets, whichever engine makes them."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -123,16 +123,16 @@ class CrossFit:
         self._positions = np.zeros((len(self.contests), starts[-1]), dtype=np.int64)
         self._walkovers = np.zeros(self._positions.shape)
         jobs, filled = [], 0
-        for (rows, codes, queries, _), first, last in zip(
-            by_fold, starts, starts[1:], strict=False
-        ):
+        for (rows, codes, queries, _), (first, last) in zip(by_fold, pairwise(starts), strict=True):
             for line, (code, rival) in enumerate(self.contests):
                 entered = codes >= 0 if rival is None else np.isin(codes, (code, rival))
                 wins = codes[entered] == code
                 if wins.any() and not wins.all():
                     # Rows of other classes stay at no weight if a kernel's width depends on them.
                     kept = entered | (not self.learner.is_linear)
-                    jobs.append(_Job(rows[kept], codes[kept] == code, queries, 1.0 * entered[kept]))
+                    jobs.append(
+                        _Job(rows[kept], codes[kept] == code, queries, entered[kept].astype(float))
+                    )
                     self._positions[line, first:last] = filled + np.arange(len(queries))
                     filled += len(queries)
                 else:

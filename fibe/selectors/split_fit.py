@@ -1,6 +1,5 @@
 """Fitting on one split of the rows at a time, for selectors that take a name or an estimator."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -8,7 +7,7 @@ from sklearn.multiclass import OneVsOneClassifier
 
 from fibe.arrays import Ints, Split
 from fibe.folds import check_enough_rows, make_splits
-from fibe.method.design import standardised
+from fibe.method.design import on_training_scale
 from fibe.models.estimators import LinearMachineClassifier
 from fibe.scoring.model import Model
 from fibe.scoring.sample import Sample, can_learn
@@ -32,11 +31,7 @@ def usable_splits(
 
 def as_model_sees(sample: Sample, train: Ints, model: Model) -> Sample:
     """All rows on the training rows' scale for a named model; untouched for a user's estimator."""
-    if not model.is_compiled:
-        return sample
-    trained, means, spreads = standardised(sample.restricted_to(train))
-    columns = (sample.columns - means[:, None]) / spreads[:, None]
-    return replace(trained, columns=columns, y=sample.y)
+    return on_training_scale(sample, train) if model.is_compiled else sample
 
 
 def for_all_classes(estimator: Any, task: Task) -> Any:

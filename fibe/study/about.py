@@ -8,6 +8,7 @@ import numpy as np
 
 from fibe import __version__
 from fibe.method.screening import is_wide
+from fibe.models.catalogue import is_linear_machine
 from fibe.study.characteristics import describe_cohort
 from fibe.study.plan import Plan
 from fibe.study.run import Run
@@ -63,6 +64,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_candidates": len(design.names) - len(design.fixed),
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
+        "machine_costs": _machine_costs(plan),
         "is_screened": plan.procedure.screens and _is_wide(whole),
         "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),
         "versions": {
@@ -71,6 +73,13 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
             **{library: version(library) for library in _LIBRARIES},
         },
     }
+
+
+def _machine_costs(plan: Plan) -> list[float]:
+    """The C of linearSVC or linearSVR in the search and in the final model; empty without one."""
+    procedure, n_rows = plan.procedure, len(plan.cohort.patients.y)
+    models = procedure.objective(n_rows).model, procedure.final_model(n_rows)
+    return [each.estimator.C for m in models for each in m.learners if is_linear_machine(each)]
 
 
 def _is_wide(whole: Run) -> bool:

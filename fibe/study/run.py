@@ -40,6 +40,7 @@ class Run:
     selection: Selection
     predictor: Predictor
     predictions: Predictions | None
+    uninformed: Predictions | None
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,13 @@ def _finish(
     recipe: Recipe,
     design: Design,
     selection: Selection,
-) -> tuple[Predictor, Predictions | None]:
+) -> tuple[Predictor, Predictions | None, Predictions | None]:
     features = design.fixed + selection.voted
     members = cohort.layout.members(recipe.blocks)
     columns = [column for name in design.names_of(features) for column in members[name]]
     model = fit_final_model(design, procedure, selection)
     predictor = Predictor(recipe.restricted_to(columns), model, cohort.input_columns)
     if not len(job.test):
-        return predictor, None
-    return predictor, predictor.predict(cohort.frame[columns].iloc[job.test], warn=False)
+        return predictor, None, None
+    predictions = predictor.predict(cohort.frame[columns].iloc[job.test], warn=False)
+    return predictor, predictions, model.predict_uninformed(len(job.test), procedure.metric.name)

@@ -88,9 +88,8 @@ def jobs_for(name: str, y: np.ndarray, splits: Sequence[Split]) -> list[Job]:
 
 
 def held_out(run: Run) -> HeldOut:
-    assert run.predictions is not None
-    uninformed = run.predictor.model.predict_from_prior(len(run.predictions.predicted))
-    return HeldOut(run.design.names_of(run.selection.voted), run.predictions, uninformed)
+    assert run.predictions is not None and run.uninformed is not None
+    return HeldOut(run.design.names_of(run.selection.voted), run.predictions, run.uninformed)
 
 
 def validate_each(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
 from fibe.arrays import Floats, Split, Subset
-from fibe.method.design import standardised
+from fibe.method.design import on_training_scale
 from fibe.metrics import Metric, ScorerMetric
 from fibe.scoring.sample import Sample
 from fibe.scoring.scorer import Objective, SubsetScorer
@@ -36,8 +36,7 @@ class Judge:
     ) -> "Judge":
         """From unscaled columns. Any scaling is learned from the split's training rows."""
         if classifier.standardise:
-            _, means, spreads = standardised(sample.restricted_to(split[0]))
-            sample = replace(sample, columns=(sample.columns - means[:, None]) / spreads[:, None])
+            sample = on_training_scale(sample, split[0])
         return cls(sample, split, classifier, metric, seed)
 
     def scores(self, subsets: Sequence[Subset]) -> Floats:

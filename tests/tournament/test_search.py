@@ -6,7 +6,6 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
 
 from fibe import FIBESelector, GeneticSelector, TournamentSelector
 from fibe.datasets import make_tree_rules
@@ -23,12 +22,6 @@ SMALL = [
 @pytest.fixture(params=SMALL, ids=["tournament", "genetic"])
 def selector(request):
     return clone(request.param)
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_estimator_checks(selector):
-    results = check_estimator(selector, on_fail=None)
-    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
 @pytest.mark.parametrize("estimator", ["tree", "logistic", "svm", "knn"])

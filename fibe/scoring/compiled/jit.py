@@ -1,7 +1,7 @@
 """How this package compiles its kernels."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 from numba import extending, types
@@ -48,7 +48,7 @@ def _borrowed(_: Any, value: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
             parts = [
                 strip(context, builder, part, builder.extract_value(item, at))
-                for at, part in enumerate(kind)
+                for at, part in enumerate(cast(Any, kind).types)
             ]
             return context.make_tuple(builder, kind, parts)
         if not isinstance(kind, types.Array):

@@ -314,7 +314,7 @@ def _partition(
     pick = np.uint64((low + high) // 2)
     if high - low < 24 and low < 4:  # most steps stop at one of the first kinks
         for k in range(front, np.uint64(high)):
-            pick = k if times[k] < times[pick] else pick
+            pick = np.uint64(k) if times[k] < times[pick] else pick
         _swap(times, jumps, crossings, pick, front)
         return low, before
     _swap(times, jumps, crossings, pick, last)

@@ -131,6 +131,10 @@ def _selection(findings: Findings) -> list[str]:
         f"Candidates were first screened by {settings['prefilter']}."
         if settings["prefilter"]
         else "",
+        "Where candidates outnumbered rows, forward stagewise regression on an outer fold's "
+        "training rows narrowed them before its search."
+        if findings.about["is_screened"]
+        else "",
         f"The columns within each of these sets moved together: {grouped}." if grouped else "",
         f"In the training part of each of {n_outer} outer folds, the search minimised "
         f"{_loss(findings)} in an inner cross-validation."
@@ -156,18 +160,26 @@ def _final_model(findings: Findings) -> list[str]:
     if not members:
         constant = "prevalence" if findings.task.n_classes else "mean"
         return [f"No feature was kept, so the final model predicts the {constant}."]
-    costs = [f"{e.C:.3g}" for m in members if m.is_linear for e in m.estimators if hasattr(e, "C")]
-    is_machine = settings["model_name"] in ("linearSVC", "linearSVR", "consensus")
-    cost = f", with C = {costs[0]} in the linear machine" if is_machine and costs else ""
-    fitted = f"The final model was fitted to all rows, on the features kept{cost}."
+    fitted = "The final model was fitted to all rows, on the features kept."
+    if costs := findings.about["machine_costs"]:
+        fitted += (
+            f" The linear machine had C = {costs[0]:.3g} in the search and {costs[1]:.3g} here."
+        )
+    is_auto = settings["search_loss"] == "auto"
+    allowance = (
+        "To allow for the optimism of selection, the slope was lowered towards the one that "
+        "each outer fold's own list gave on the rows it had not seen."
+    )
     if not findings.task.n_classes:
-        return [fitted]
-    is_weighted = settings["search_loss"] == "auto" and any(m.output == "margin" for m in members)
+        rescaled = f"Its predictions were rescaled by their out-of-fold slope. {allowance}"
+        return [fitted, rescaled if is_auto and costs and settings["scale"] else ""]
+    is_weighted = is_auto and any(m.output == "margin" for m in members)
     return [
         fitted,
         "Support vector machines were fitted with class weights." if is_weighted else "",
         "Its probabilities were calibrated by a sigmoid fitted to out-of-fold scores (Platt "
         "scaling), on rows that were not resampled.",
+        allowance if is_auto else "",
         threshold_rule(findings),
     ]
 

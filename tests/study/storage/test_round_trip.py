@@ -145,7 +145,7 @@ def test_the_named_models_need_no_trust(name):
     assert untrusted_types(archive_bytes([small.fit(X[["dose"]].to_numpy(), HIGH)])) == []
 
 
-def test_a_folder_of_format_version_1_opens():
+def test_a_folder_of_format_version_1_opens(tmp_path):
     """It holds `study(*cohort())`, whose outcome follows `dose` and `ward`."""
     result = load(VERSION_1)
 
@@ -159,6 +159,7 @@ def test_a_folder_of_format_version_1_opens():
     errors = (result.predictions["predicted"] - Y).abs().groupby(result.predictions["fold"])
     assert result.score == pytest.approx(errors.mean().mean())
     assert result.metrics.loc["MAE", "estimate"] == pytest.approx(result.score)
+    assert "ridge regression" in result.report(tmp_path / "report.html").read_text("utf-8")
 
 
 def test_todays_files_have_the_keys_of_version_1(tmp_path):
