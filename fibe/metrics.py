@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import get_scorer_names
 
-from fibe.arrays import Floats, Ints
+from fibe.arrays import Flags, Floats, Ints
 from fibe.checks import listing, one_of
 from fibe.task import CLASSIFICATION, REGRESSION
 
@@ -35,6 +35,13 @@ class Truth:
         """Each fold's mean along the last axis."""
         totals = np.add.reduceat(values, self.starts[:-1], axis=-1, dtype=np.float64)
         return totals / (self.starts[1:] - self.starts[:-1])
+
+    @property
+    def varies(self) -> Flags:
+        """By fold, whether it holds more than one outcome."""
+        return np.minimum.reduceat(self.y, self.starts[:-1]) < np.maximum.reduceat(
+            self.y, self.starts[:-1]
+        )
 
     def indicators(self, codes: np.ndarray) -> np.ndarray:
         """Class codes of shape (..., n) as flags of shape (..., n_classes, n)."""

@@ -21,8 +21,7 @@ from fibe.method.procedure import (
     implied_kind,
     make_procedure,
 )
-from fibe.metrics import METRICS, Truth, by_output, metrics_for
-from fibe.scoring.engine import offsets
+from fibe.metrics import METRICS, metrics_for
 from fibe.scoring.sample import Sample
 from fibe.stats.permutation import permutation_scheme
 from fibe.study.cohort import Cohort, assemble_cohort
@@ -184,14 +183,9 @@ def _validation_splits(
 
 
 def _check_metric_is_defined(procedure: Procedure, y: np.ndarray, splits: list[Split]) -> None:
-    """Raise if even perfect predictions would have no score in any validation fold."""
-    metric, n_classes = procedure.metric.twin, procedure.task.n_classes
-    if metric is None or metric.is_row_mean:
-        return
-    tests = [test for _, test in splits]
-    truth = Truth(y[np.concatenate(tests)], offsets(tests), n_classes)
-    perfect = by_output(truth.indicators(truth.y)) if metric.reads == "ranking" else truth.y
-    if np.isnan(metric.by_fold(truth, perfect)).all():
+    """Raise if the metric needs two outcomes in a fold, and no validation fold has them."""
+    metric = procedure.metric.twin
+    if metric and not metric.is_row_mean and not any(np.ptp(y[test]) for _, test in splits):
         usable = [other.name for other in metrics_for(metric.kind) if other.is_row_mean]
         raise ValueError(
             f"{metric.name} is undefined in every validation fold, because each holds a single "

@@ -13,10 +13,11 @@ from fibe.method.final_model import Predictions
 from fibe.metrics import Metric, ScorerMetric, Truth, mean_of_defined
 from fibe.scoring.custom import apply_scorer
 from fibe.scoring.engine import offsets
-from fibe.stats.intervals import Estimate, PairedDifference, corrected_t, paired_difference, wilson
+from fibe.stats.intervals import Estimate, PairedDifference, corrected_t, paired_difference
 from fibe.study.cohort import Cohort, Patients
+from fibe.study.interval_guards import guards
 from fibe.study.run import Job, Run, Runner
-from fibe.task import Task
+from fibe.task import CLASSIFICATION, Task
 
 
 class HeldOut(NamedTuple):
@@ -129,7 +130,13 @@ def fold_scores(
     truth = validation.truth(cohort.patients.y if y is None else y, cohort.task.n_classes)
     predictions = validation.uninformed if uninformed else validation.predictions
     X = cohort.frame.iloc[validation.rows] if isinstance(metric, ScorerMetric) else pd.DataFrame()
-    return score_folds(metric, cohort.task, truth, predictions, X)
+    return where_meaningful(metric, truth, score_folds(metric, cohort.task, truth, predictions, X))
+
+
+def where_meaningful(metric: Metric | ScorerMetric, truth: Truth, scores: Floats) -> Floats:
+    """Blank the folds with one outcome, where RMSE is only MAE and MCC is always 0."""
+    is_unaffected = metric.twin is None or metric.twin.is_row_mean
+    return scores if is_unaffected else np.where(truth.varies, scores, np.nan)
 
 
 def fold_mean(
@@ -141,17 +148,11 @@ def fold_mean(
         return Estimate.undefined("it is undefined in every validation fold")
     mean = float(mean_of_defined(scores))
     low, high = corrected_t(defined, validation.test_to_train)
-    named = metric.twin or metric
-    if named.name in ("Accuracy", "AUC"):  # folds that all score 1 have no spread
-        n = _n_units(patients, np.unique(validation.rows), per_class=named.name == "AUC")
-        guard = wilson(mean * n, n)
-        low, high = np.fmin(low, guard.low), np.fmax(high, guard.high)
+    if metric.twin and metric.twin.kind == CLASSIFICATION:
+        visits = validation.first_visits
+        rows, predictions = validation.rows[visits], validation.predictions.take(visits)
+        units = rows if patients.groups is None else patients.groups[rows]
+        for guard in guards(metric.twin, mean, patients.y[rows], units, predictions):
+            low, high = np.fmin(low, min(guard.low, mean)), np.fmax(high, max(guard.high, mean))
     low, high = np.clip([low, high], *metric.bounds).tolist()
     return Estimate(mean, low, high, "one fold gives no interval" if math.isnan(low) else None)
-
-
-def _n_units(patients: Patients, rows: Ints, per_class: bool) -> int:
-    """The rows or groups among `rows`: all, or those of the smallest class."""
-    units, y = rows if patients.groups is None else patients.groups[rows], patients.y[rows]
-    parts = [units[y == code] for code in np.unique(y)] if per_class else [units]
-    return min(len(np.unique(part)) for part in parts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Flags, Floats
+from fibe.arrays import Floats
 from fibe.metrics import METRICS, Metric, auc_by_output, metrics_for
 from fibe.stats.intervals import Estimate
 from fibe.study.findings import Findings
@@ -20,14 +20,15 @@ from fibe.study.measures.table import (
     measure_table,
 )
 from fibe.study.plan import BATES, CONSERVATIVE_Z, CORRECTED_T
-from fibe.study.validation import fold_mean, score_folds
+from fibe.study.validation import fold_mean, score_folds, where_meaningful
+from fibe.task import CLASSIFICATION
 
 INTERVAL_NAMES = {
     CORRECTED_T: "Nadeau and Bengio's corrected t interval",
     CONSERVATIVE_Z: "Nadeau and Bengio's conservative Z interval",
     BATES: "the nested cross-validation interval of Bates, Hastie and Tibshirani",
 }
-_GUARDED = ("Accuracy", "AUC")
+_GUARDED = [metric.name for metric in metrics_for(CLASSIFICATION)]
 
 
 class Subgroup(NamedTuple):
@@ -64,23 +65,16 @@ def scores_by_fold(findings: Findings, metric: Metric, uninformed: bool = False)
     task, validation = findings.task, findings.validation
     truth = validation.truth(findings.patients.y, task.n_classes)
     predictions = validation.uninformed if uninformed else validation.predictions
-    return score_folds(metric, task, truth, predictions, None)
+    return where_meaningful(metric, truth, score_folds(metric, task, truth, predictions, None))
 
 
 def _fold_measure(findings: Findings, metric: Metric, scores: Floats | None = None) -> Measure:
     if scores is None:
-        is_usable = metric.is_row_mean | _has_two_outcomes(findings)
-        scores = np.where(is_usable, scores_by_fold(findings, metric), np.nan)
+        scores = scores_by_fold(findings, metric)
     found = fold_mean(metric, scores, findings.validation, findings.patients)
     if metric.name == "MAPE" and np.isnan(scores).any():
         found = Estimate.undefined(ZERO_OUTCOME)
     return Measure.of(found, _over_folds(metric.name, scores))
-
-
-def _has_two_outcomes(findings: Findings) -> Flags:
-    """By fold. In a fold of one row RMSE is only MAE, and with one class MCC is always 0."""
-    y, starts = findings.patients.y[findings.validation.rows], findings.validation.starts[:-1]
-    return np.minimum.reduceat(y, starts) < np.maximum.reduceat(y, starts)
 
 
 def _class_aucs_by_fold(findings: Findings) -> Measures:
@@ -100,13 +94,13 @@ def _over_folds(metric: str, scores: Floats, interval_method: str = CORRECTED_T)
     n_defined, interval = int(np.isfinite(scores).sum()), INTERVAL_NAMES[interval_method]
     is_guarded = interval_method == CORRECTED_T and metric in _GUARDED
     if len(scores) == 1:
-        kind = "Wilson's interval" if is_guarded else interval
+        kind = "an interval from its rows" if is_guarded else interval
         is_bare = interval_method == CORRECTED_T and not is_guarded
         return "the score of the one validation split" + ("" if is_bare else f", with {kind}")
     folds = f"the {len(scores)} validation folds"
     if 0 < n_defined < len(scores):
         folds = f"the {n_defined} of {len(scores)} validation folds where it is defined"
-    guard = ", widened where need be to hold Wilson's" if is_guarded else ""
+    guard = ", widened where need be to hold an interval from the pooled rows" if is_guarded else ""
     return f"mean over {folds}, with {interval}{guard}"
 
 

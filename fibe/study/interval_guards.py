@@ -1,0 +1,58 @@
+"""Intervals that a classification score's interval must also span.
+
+The spread of fold scores misses two things. Stratified folds all have the same prevalence, so
+they hide its sampling error. And folds can agree exactly, say when none predicts a rare event.
+"""
+
+import numpy as np
+
+from fibe.arrays import Ints
+from fibe.method.final_model import Predictions
+from fibe.metrics import Metric, Shares, Truth
+from fibe.stats.intervals import Z_95, Interval, wilson
+
+_DRAWS = 2000
+_PRIOR_PATIENTS = 2.0
+
+
+def guards(
+    metric: Metric, score: float, y: Ints, units: Ints, predictions: Predictions
+) -> list[Interval]:
+    """From each tested row's class, unit (its group, or itself) and prediction."""
+    n_classes, n_units = max(len(predictions.outputs), 2), len(np.unique(units))
+    intervals = []
+    if metric.name == "AUC":
+        fewest = min(len(np.unique(units[y == code])) for code in np.unique(y))
+        intervals.append(wilson(score * fewest, fewest))
+    if metric.name == "Accuracy":
+        intervals.append(wilson(score * n_units, n_units))
+    if metric.is_row_mean:
+        singly = Truth(y, np.arange(len(y) + 1), n_classes)
+        terms = metric.by_fold(singly, predictions.read(metric.reads))
+        margin = _prevalence_margin(terms, y, n_units)
+        intervals.append(Interval(score - margin, score + margin))
+    if metric.from_shares:
+        intervals.append(_from_confusion(metric, y, predictions.predicted, n_classes, n_units))
+    return intervals
+
+
+def _prevalence_margin(terms: np.ndarray, y: Ints, n_units: int) -> float:
+    """How far a mean of terms moves with the prevalence, or with one parameter fitted to noise.
+
+    The root of 2 makes up for taking the wider of two margins in place of their joint one.
+    """
+    class_means = np.bincount(y, terms) / np.bincount(y).clip(1)
+    by_prevalence = Z_95 * np.sqrt(2 * class_means[y].var() / n_units)
+    return float(np.hypot(by_prevalence, Z_95**2 / (2 * n_units)))
+
+
+def _from_confusion(
+    metric: Metric, y: Ints, labels: Ints, n_classes: int, n_units: int
+) -> Interval:
+    """The metric's central 95% over the Dirichlet posterior of the pooled confusion matrix."""
+    assert metric.from_shares is not None
+    cells = np.bincount(y * n_classes + labels, minlength=n_classes**2) * n_units / len(y)
+    draws = np.random.default_rng(0).dirichlet(cells + _PRIOR_PATIENTS / cells.size, _DRAWS)
+    tables = draws.T.reshape(n_classes, n_classes, _DRAWS)
+    shares = Shares(tables.sum(axis=1), tables.sum(axis=0), tables.diagonal().T)
+    return Interval(*np.nanquantile(metric.from_shares(shares), [0.025, 0.975]))

@@ -1,0 +1,39 @@
+"""Folds that agree exactly must not give an interval of no width."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from fibe.method.final_model import Predictions
+from fibe.metrics import METRICS
+from fibe.study.interval_guards import guards
+
+N, N_EVENTS = 400, 20
+Y = (np.arange(N) < N_EVENTS).astype(int)
+
+
+def guard_for_a_constant_risk(name, units=None):
+    labels, risks = np.zeros(N, dtype=int), np.full((1, N), N_EVENTS / N)
+    predictions, metric = Predictions(labels, risks, labels[None], risks[None]), METRICS[name]
+    score = metric.of(Y, predictions.read(metric.reads), 2)
+    return guards(metric, score, Y, np.arange(N) if units is None else units, predictions)[-1]
+
+
+def test_the_brier_guard_spans_the_scores_at_plausible_prevalences():
+    risk, guard = N_EVENTS / N, guard_for_a_constant_risk("Brier")
+    for prevalence in stats.binomtest(N_EVENTS, N).proportion_ci():
+        assert guard.low < prevalence * (1 - risk) ** 2 + (1 - prevalence) * risk**2 < guard.high
+
+
+def test_no_event_caught_of_twenty_leaves_room_for_some():
+    most_sensitive = stats.beta(0.5, N_EVENTS + 0.5).ppf(0.975)
+    guard = guard_for_a_constant_risk("BalancedAccuracy")
+    assert guard.high == pytest.approx((1 + most_sensitive) / 2, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["Brier", "LogLoss", "F1-score"])
+def test_repeated_visits_widen_a_guard(name):
+    visits, patients = (
+        guard_for_a_constant_risk(name, units) for units in (None, np.arange(N) // 4)
+    )
+    assert np.ptp(patients) > 1.8 * np.ptp(visits)
