@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import get_scorer_names
 
-from fibe.arrays import Flags, Floats, Ints
+from fibe.arrays import Flags, Floats, Ints, ratio
 from fibe.checks import listing, one_of
 from fibe.task import CLASSIFICATION, REGRESSION
 
@@ -118,11 +118,6 @@ class ScorerMetric:
 
     def as_loss(self, score: Floats) -> Floats:
         return -score
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> Floats:
-    """A quotient that is NaN, without a warning, where the denominator is 0."""
-    return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
 def mean_of_defined(values: np.ndarray, axis: int = -1) -> Floats:

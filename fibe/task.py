@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype
 
-from fibe.arrays import Floats, Ints
+from fibe.arrays import Floats, Ints, plain
 from fibe.checks import listing
 
 REGRESSION, CLASSIFICATION = "regression", "classification"
@@ -120,7 +120,7 @@ def make_task(outcome: ArrayLike, kind: str | None = None, pos_label: Any = None
 
     With no `kind`, text, booleans, pandas categories and two-valued numbers are classes.
     """
-    labels = [_plain(label) for label in pd.unique(np.asarray(outcome, dtype=object))]
+    labels = [plain(label) for label in pd.unique(np.asarray(outcome, dtype=object))]
     if len(labels) < 2:
         raise ValueError(
             f"The outcome has only one class or value ({listing(labels)}), so there is nothing "
@@ -200,7 +200,3 @@ def _spelling(label: Any) -> str:
 def _in_order(labels: Any) -> list[Any]:
     """Sorted, with numbers before text when the labels mix them."""
     return sorted(labels, key=lambda label: (isinstance(label, str), label))
-
-
-def _plain(label: Any) -> Any:
-    return label.item() if isinstance(label, np.generic) else label

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from fibe.arrays import Name
 from fibe.cohort.cells import level_key, trim
-from fibe.cohort.columns import FEW_VALUES, Distinct, Name
+from fibe.cohort.columns import FEW_VALUES, Distinct
 from fibe.cohort.identifiers import is_identifier
 from fibe.cohort.rules import CategoryRule
 

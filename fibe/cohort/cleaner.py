@@ -10,9 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fibe.arrays import Floats
+from fibe.arrays import Floats, Name
 from fibe.checks import known_names
-from fibe.cohort.columns import Name
 from fibe.cohort.recipe import Recipe, learn_recipe
 from fibe.cohort.rules import Rule
 

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fibe.arrays import Flags, Floats, Ints
+from fibe.arrays import Flags, Floats, Ints, Name, plain
 from fibe.cohort.cells import is_gap
 
-Name = str | int
 FEW_VALUES = 10  # a column with more distinct values than this has "many"
 EXACT_INTEGERS = 2**53  # a float holds every integer below this
 
@@ -68,14 +67,9 @@ def split_by_type(frame: pd.DataFrame) -> tuple[Floats, dict[int, pd.Series]]:
     return values, dict(zip(np.flatnonzero(~numeric).tolist(), others, strict=True))
 
 
-def plain_name(name: Any) -> Name:
-    """Turn a NumPy scalar into the Python value, which JSON can hold."""
-    return name.item() if isinstance(name, np.generic) else name
-
-
 def column_names(frame: pd.DataFrame) -> list[Name]:
     """List the column names as plain Python values."""
-    return [plain_name(name) for name in frame.columns.tolist()]
+    return [plain(name) for name in frame.columns.tolist()]
 
 
 def are_whole(values: Floats) -> Flags:

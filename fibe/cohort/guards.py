@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Flags, Floats
+from fibe.arrays import Flags, Floats, Name
 from fibe.cohort.association import level_scores, predict_almost_perfectly, sample_rows
 from fibe.cohort.cells import fold, level_key
-from fibe.cohort.columns import FEW_VALUES, Distinct, Name, are_whole, column_names, split_by_type
+from fibe.cohort.columns import FEW_VALUES, Distinct, are_whole, column_names, split_by_type
 from fibe.cohort.identifiers import (
     is_identifier,
     names_a_patient,

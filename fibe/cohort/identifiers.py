@@ -2,7 +2,8 @@
 
 import re
 
-from fibe.cohort.columns import FEW_VALUES, Name
+from fibe.arrays import Name
+from fibe.cohort.columns import FEW_VALUES
 
 _FEW_PATIENTS = 4
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

@@ -6,10 +6,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Flags, Floats
+from fibe.arrays import Flags, Floats, Name
 from fibe.cohort.categories import MIN_ROWS, Levels, too_rare
 from fibe.cohort.cells import is_date
-from fibe.cohort.columns import FEW_VALUES, Distinct, Name, are_whole, column_names, split_by_type
+from fibe.cohort.columns import FEW_VALUES, Distinct, are_whole, column_names, split_by_type
 from fibe.cohort.identifiers import is_identifier
 from fibe.cohort.numerals import Numerals, read_numerals
 from fibe.cohort.rules import NumberRule, Rule, read_days, read_plain, refuse_ambiguous

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fibe.cohort.columns import Name
+from fibe.arrays import Name
 from fibe.cohort.rules import CategoryRule, NumberRule, Rule
 
 

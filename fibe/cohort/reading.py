@@ -1,12 +1,11 @@
 """Reading a researcher's own file as a table."""
 
 import os
-import warnings
 from pathlib import Path
 
 import pandas as pd
 
-from fibe.checks import one_of, whole_number
+from fibe.checks import one_of, warn_user, whole_number
 from fibe.cohort.files.delimited import read_delimited
 from fibe.cohort.files.limits import check_size
 from fibe.cohort.files.statistical import READERS, read_statistical
@@ -86,7 +85,7 @@ def read_table(
     except ValueError as error:
         raise ValueError(f"Cannot read '{path}'. {error}") from error
     for note in notes:
-        warnings.warn(f"'{file.name}': {note}", UserWarning, stacklevel=2)
+        warn_user(f"'{file.name}': {note}")
     return table
 
 

@@ -1,6 +1,5 @@
 """Cleaning as plain data: learned from some rows, replayed on any others."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Floats
-from fibe.checks import listing
+from fibe.arrays import Floats, Name, plain
+from fibe.checks import listing, warn_user
 from fibe.cohort.cells import fold
-from fibe.cohort.columns import Distinct, Name, column_names, plain_name, split_by_type
+from fibe.cohort.columns import Distinct, column_names, split_by_type
 from fibe.cohort.learning import learn_rules
 from fibe.cohort.logs import cleaning_logs
 from fibe.cohort.rules import CategoryRule, NumberRule, Rule, read_plain
@@ -81,14 +80,14 @@ class Recipe:
             return np.ascontiguousarray(_read_complete(needed).T)
         values, strays = self._read(needed)
         if warn and strays:
-            warnings.warn(_describe_strays(strays), UserWarning, stacklevel=2)
+            warn_user(_describe_strays(strays))
         fills = np.array([rule.fill for rule in self.rules.values()], dtype=np.float64)
         np.copyto(values, fills[:, None], where=~np.isfinite(values))
         return self._expand(values)
 
     def restricted_to(self, names: Iterable[Name]) -> "Recipe":
         """Return a recipe for these kept columns, in this order, that knows of no others."""
-        return Recipe({plain_name(name): self.rules[name] for name in names}, {}, self.clean)
+        return Recipe({plain(name): self.rules[name] for name in names}, {}, self.clean)
 
     def logs(self) -> dict[str, pd.DataFrame]:
         """Return `dropped_features_log`, `mapping_list` and `imputation_log`."""

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fibe.arrays import Floats
+from fibe.arrays import Floats, Name
 from fibe.checks import listing
 from fibe.cohort.cells import ANSWERS, TRUTH_VALUES, fold, level_key, plain_number
-from fibe.cohort.columns import Distinct, Name
+from fibe.cohort.columns import Distinct
 from fibe.cohort.numerals import Numerals, read_numerals
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from fibe.arrays import Floats, Ints, Subset
+from fibe.arrays import Floats, Ints, Subset, comparable
 from fibe.method.design import Design
 from fibe.method.final_model import FinalModel, Member, Predictions, calibrated
 from fibe.method.outer_loop import Selection
@@ -161,5 +161,5 @@ def best_threshold(metric: Metric, y: Ints, risks: Floats) -> float:
         predicted=np.array([1 - flagged, flagged]),
         both=np.array([1 - prevalence - flagged + caught, caught]),
     )
-    best = int(metric.as_loss(metric.from_shares(shares)).round(12).argmin())
+    best = int(comparable(metric.as_loss(metric.from_shares(shares))).argmin())
     return float((levels[best - 1] + levels[best]) / 2 if best else levels[0] / 2)

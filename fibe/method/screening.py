@@ -7,7 +7,7 @@ stagewise regression, a close relative of LASSO, keeps the columns that help bes
 import numpy as np
 from scipy.special import ndtri
 
-from fibe.arrays import Floats, Ints
+from fibe.arrays import Floats, Ints, comparable
 from fibe.method.design import Design, standardised
 from fibe.metrics import by_output
 from fibe.scoring.sample import Sample
@@ -58,7 +58,7 @@ def stagewise_entrants(lines: Floats, outcomes: Floats, most: int) -> list[int]:
     lucky_z = -ndtri(_LUCKY_COLUMNS / 2 / covariances.size)
     overlaps: dict[int, Floats] = {}
     for _ in range(_STEPS_PER_COLUMN * most):
-        strengths = (covariances**2 / variances[:, None]).round(12)
+        strengths = comparable(covariances**2 / variances[:, None])
         outcome, line = divmod(int(strengths.argmax()), len(lines))
         is_full = len(overlaps) == most and line not in overlaps
         if is_full or n_rows * strengths[outcome, line] <= lucky_z**2:

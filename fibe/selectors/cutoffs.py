@@ -1,18 +1,16 @@
 """How many of the best-scoring features to keep, in scikit-learn and in Spark alike."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fibe.arrays import Floats
-from fibe.checks import one_of, real_number, whole_number
+from fibe.arrays import Floats, comparable
+from fibe.checks import one_of, real_number, warn_user, whole_number
 
 NUM_TOP_FEATURES, PERCENTILE, RANDOM_CUTOFF = 50, 0.5, 0.05
-_DECIMALS = 12
 
 
 @dataclass(frozen=True)
@@ -24,13 +22,13 @@ class Cutoff:
 
     def choose(self, scores: Floats, probe: Callable[[], float]) -> list[int]:
         """Return the indices to keep, best first. `probe` scores noise, if the rule needs that."""
-        rounded = np.round(scores, _DECIMALS)
+        rounded = comparable(scores)
         if self.rule == "top":
             count = int(self.amount)
         elif self.rule == "share":
             count = math.floor(len(scores) * self.amount + 1e-9)  # 100 * 0.29 is just under 29
         else:
-            winners = int((rounded >= np.round(probe(), _DECIMALS)).sum())
+            winners = int((rounded >= comparable(probe())).sum())
             count = winners + math.floor((len(scores) - winners) * self.amount + 0.5)
         return np.argsort(-rounded, kind="stable")[: max(count, 1)].tolist()
 
@@ -50,10 +48,9 @@ def read_cutoff(parameters: Mapping[str, Any], names: tuple[str, str, str, str])
     chosen = one_of(parameters[selector_type], cutoffs, selector_type)
     for name, default in {top: NUM_TOP_FEATURES, share: PERCENTILE, probe: RANDOM_CUTOFF}.items():
         if name != chosen and parameters[name] != default:
-            warnings.warn(
+            warn_user(
                 f"{name}={parameters[name]} is ignored, because {selector_type} is '{chosen}'. "
-                f"To use it, set {selector_type}='{name}'.",
-                stacklevel=3,
+                f"To use it, set {selector_type}='{name}'."
             )
     return cutoffs[chosen]
 
@@ -63,9 +60,8 @@ def checked_bins(n_bins: Any, cutoff: Cutoff, argument: str) -> int | None:
     if n_bins is not None:
         return whole_number(n_bins, argument, minimum=2)
     if cutoff.rule == "probe":
-        warnings.warn(
+        warn_user(
             "With binning off, the random probe has so many distinct values that it scores near "
-            f"the maximum, and few features can beat it. Set {argument}, for example to 10.",
-            stacklevel=3,
+            f"the maximum, and few features can beat it. Set {argument}, for example to 10."
         )
     return None

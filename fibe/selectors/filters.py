@@ -3,7 +3,6 @@
 They follow Marc Kaminski's spark-FeatureSelection.
 """
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -11,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fibe.arrays import Floats
-from fibe.checks import listing, one_of, seed_from
+from fibe.checks import listing, one_of, seed_from, warn_user
 from fibe.selectors.base import Training
 from fibe.selectors.cutoffs import NUM_TOP_FEATURES, PERCENTILE, RANDOM_CUTOFF, Cutoff, checked_bins
 from fibe.selectors.ranking import RankingSelector
@@ -56,11 +55,10 @@ class CorrelationSelector(_Filter):
         scorer = CORRELATIONS[one_of(self.correlation_type, CORRELATIONS, "correlation_type")]
         data = self._checked(X, y)
         if data.task.n_classes > 2:
-            warnings.warn(
+            warn_user(
                 f"The classes are numbered in sorted order ({listing(data.task.classes)}), and "
                 "correlation treats that order as a scale. Code them as numbers yourself, or, "
-                "if they have no order, use InfoGainSelector.",
-                stacklevel=2,
+                "if they have no order, use InfoGainSelector."
             )
         return self._filter(data, scorer, cutoff)
 

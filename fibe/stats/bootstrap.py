@@ -132,13 +132,6 @@ class Bootstrap:
         )
 
 
-def ratio(numerator: Floats, denominator: Floats) -> Floats:
-    """Divide, giving NaN where the denominator is not positive."""
-    undefined = np.full(np.shape(numerator), np.nan)
-    with np.errstate(over="ignore"):
-        return np.divide(numerator, denominator, out=undefined, where=denominator > 0)
-
-
 def on_knots(values: Floats) -> tuple[Floats, sparse.csr_array]:
     """Share each row between the two nearest of a few knots, so that sums stay few.
 

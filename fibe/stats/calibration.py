@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from fibe.arrays import Floats
-from fibe.stats.bootstrap import Bootstrap, on_knots, ratio
+from fibe.arrays import Floats, ratio
+from fibe.stats.bootstrap import Bootstrap, on_knots
 from fibe.stats.intervals import ROUNDING, Estimate
 from fibe.stats.logistic import fit_intercepts, fit_slopes
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fibe.arrays import Flags, Floats, Ints
-from fibe.stats.bootstrap import Bootstrap, on_knots, ratio
+from fibe.arrays import Flags, Floats, Ints, ratio
+from fibe.stats.bootstrap import Bootstrap, on_knots
 from fibe.stats.intervals import Estimate, wilson
 
 _ONE_OUTCOME = "only one outcome occurs"

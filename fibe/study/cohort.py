@@ -1,4 +1,4 @@
-"""The patients of a study: assembled from the user's arguments, checked and guarded."""
+"""The patients of a study: assembled from the user's arguments."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fibe.arrays import Ints, Name
-from fibe.checks import flag, known_names, listing, warn_user
+from fibe.checks import flag, known_names, listing
 from fibe.cohort.arguments import (
     as_frame,
     as_series,
@@ -17,9 +17,9 @@ from fibe.cohort.arguments import (
     group_codes,
     plain_name,
 )
-from fibe.cohort.guards import near_perfect_predictors, repeated_identifiers, row_number_columns
 from fibe.cohort.outcome import tidy_outcome
 from fibe.method.features import Layout, make_layout, name_list
+from fibe.study.guarding import cautions_about, columns_to_leave_out
 from fibe.task import Task, make_task
 
 MAX_SUBGROUP_LEVELS = 50
@@ -103,7 +103,7 @@ def assemble_cohort(arguments: Mapping[str, Any], kind: str | None) -> Cohort:
         None if groups is None else group_codes(tidy_outcome(groups, as_numbers=False).iloc[rows])
     )
     free = table.drop(columns=layout.columns_of(layout.fixed))
-    left_out = _columns_to_leave_out(free, groups, arguments["groups"])
+    left_out = columns_to_leave_out(free, groups, arguments["groups"])
     if _is_name(arguments["groups"]) and plain_name(arguments["groups"]) not in free:
         raise ValueError("The column named in `groups` cannot also be a fixed feature.")
 
@@ -122,7 +122,7 @@ def assemble_cohort(arguments: Mapping[str, Any], kind: str | None) -> Cohort:
         n_supplied=len(table),
         input_columns=list(table.columns),
         left_out=left_out,
-        cautions=_cautions(free, y, task, left_out),
+        cautions=cautions_about(free, y, task, left_out),
     )
 
 
@@ -195,50 +195,6 @@ def _groups(given: Any, table: pd.DataFrame, groups: Any) -> pd.Series | None:
         known_names([plain_name(groups)], table.columns, "groups")
         return table[plain_name(groups)]
     return column_beside(given, groups, "groups")
-
-
-def _columns_to_leave_out(
-    free: pd.DataFrame, groups: pd.Series | None, argument: Any
-) -> dict[Name, str]:
-    """The guards on the columns that are not fixed."""
-    left_out: dict[Name, str] = {}
-    if groups is not None and groups.name in free:
-        same_partition = np.array_equal(pd.factorize(groups)[0], pd.factorize(free[groups.name])[0])
-        if same_partition:
-            left_out[groups.name] = "it names the groups"
-    rest = free.drop(columns=list(left_out))
-    identifiers = repeated_identifiers(rest)
-    if identifiers and argument is None:
-        raise ValueError(
-            f"The column '{identifiers[0]}' looks like a patient identifier, and its values "
-            "repeat. Rows of one patient must stay in one fold, or the score is flattered. Pass "
-            f"groups='{identifiers[0]}', or groups=False if the rows are independent."
-        )
-    left_out |= dict.fromkeys(identifiers, "it is an identifier")
-    return left_out | dict.fromkeys(row_number_columns(rest), _ROW_NUMBER)
-
-
-_ROW_NUMBER = "it is a row number"
-
-
-def _cautions(
-    free: pd.DataFrame, y: np.ndarray, task: Task, left_out: dict[Name, str]
-) -> list[str]:
-    """Warn about row numbers and giveaways. Only the latter cast doubt on the result."""
-    if counters := [name for name, reason in left_out.items() if reason == _ROW_NUMBER]:
-        warn_user(
-            f"Left out as a row number: {listing(counters)}. In a file that is sorted by outcome, "
-            "a row number gives the answer away."
-        )
-    giveaways = near_perfect_predictors(free, y, task.n_classes)
-    if not giveaways:
-        return []
-    caution = (
-        f"{listing(giveaways)} alone predicts the outcome almost perfectly. If it records the "
-        "outcome or follows from it, leave it out."
-    )
-    warn_user(caution)
-    return [caution]
 
 
 def _subgroups(given: Any, table: pd.DataFrame, wanted: Any, rows: Ints) -> dict[str, np.ndarray]:

@@ -4,6 +4,7 @@ import math
 import textwrap
 
 from fibe.metrics import mean_of_defined
+from fibe.report.numbers import number_text
 from fibe.stats.intervals import Estimate, PairedDifference
 from fibe.study.findings import Findings
 from fibe.voting import counts
@@ -19,11 +20,8 @@ def summary_text(findings: Findings) -> str:
 
 
 def figure(value: float) -> str:
-    """A number to about three significant digits, never in scientific notation."""
-    if not math.isfinite(value):
-        return "undefined"
-    magnitude = math.floor(math.log10(abs(value))) if abs(value) > 1e-12 else -1
-    return f"{value:,.{min(max(2 - magnitude, 0), 8)}f}"
+    """A number to three significant digits, with a minus sign that any terminal can show."""
+    return number_text(value).replace("\N{MINUS SIGN}", "-")
 
 
 def with_interval(estimate: Estimate | PairedDifference) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.utils.validation import check_is_fitted
 
-from fibe.arrays import Floats, Split, Subset
+from fibe.arrays import Floats, Split, Subset, comparable
 from fibe.checks import one_of, real_number, whole_number
 from fibe.parallel import Workers
 from fibe.selectors.base import Selector
@@ -20,7 +20,6 @@ from fibe.tournament.evolution import Breeding, Champion, evolve
 from fibe.tournament.genetic_report import ALL_ROWS, TRAINING_ROWS, describe, plot_generations
 from fibe.tournament.judge import Judge
 from fibe.tournament.limits import check_fits, check_listed
-from fibe.tournament.ranking import comparable
 from fibe.tournament.search import Search
 
 if TYPE_CHECKING:

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fibe.arrays import Floats, Subset
-
-_DECIMALS = 12
-
-
-def comparable(scores: Floats) -> Floats:
-    """Scores without the last digits, which depend on the order of a sum."""
-    return np.round(scores, _DECIMALS)
+from fibe.arrays import Floats, Subset, comparable
 
 
 def top_features(features: Sequence[int], merits: Floats, count: int) -> list[int]:

@@ -1,12 +1,12 @@
 """The rounds of a tournament."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fibe.arrays import Subset
+from fibe.checks import warn_user
 from fibe.parallel import Workers
 from fibe.tournament.judge import Judge
 from fibe.tournament.rules import Rules
@@ -31,10 +31,9 @@ def play_rounds(
         verdicts = workers.map(rules.play, [(judge, group) for group in groups])
         survivors = rules.survivors(groups, verdicts)
         if not survivors:
-            warnings.warn(
+            warn_user(
                 f"No model in round {len(rounds) + 1} used any feature, so all {len(entrants)} "
-                "that entered it are kept. Check that the features vary.",
-                stacklevel=3,
+                "that entered it are kept. Check that the features vary."
             )
             survivors = entrants
         rounds.append(Round(groups, survivors, sum(verdict.n_fits for verdict in verdicts)))

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from fibe.arrays import Floats, Ints
+from fibe.arrays import Floats, Ints, comparable
 from fibe.checks import listing, one_of, real_number
 
 METHODS = ("correlation", "permutation", "shap", "lofo")
 AGGREGATIONS = ("rank_mean", "minmax_mean")
-_DECIMALS = 12
 
 
 def checked_methods(methods: Any) -> list[str]:
@@ -45,7 +44,7 @@ def method_weights(weights: Any, methods: list[str]) -> Floats:
 
 def rescaled(scores: Floats) -> Floats:
     """Each column from 0 to 1, or 0 throughout if it does not vary."""
-    varies = np.ptp(scores.round(_DECIMALS), axis=0) > 0
+    varies = np.ptp(comparable(scores), axis=0) > 0
     above_lowest = scores - scores.min(axis=0)
     return np.divide(above_lowest, np.ptp(scores, axis=0), out=np.zeros_like(scores), where=varies)
 
@@ -62,6 +61,6 @@ def aggregate(scores: Floats, weights: Floats, aggregation: str) -> tuple[Floats
         A low mean rank wins, and a high mean of rescaled scores. Ties keep the input order.
     """
     by_rank = aggregation == "rank_mean"
-    values = rankdata(-scores.round(_DECIMALS), "min", axis=0) if by_rank else rescaled(scores)
-    meta_scores = np.average(values, axis=1, weights=weights).round(_DECIMALS)
+    values = rankdata(-comparable(scores), "min", axis=0) if by_rank else rescaled(scores)
+    meta_scores = comparable(np.average(values, axis=1, weights=weights))
     return meta_scores, np.argsort(meta_scores if by_rank else -meta_scores, kind="stable")
