@@ -72,6 +72,8 @@ def make_design(
     fixed = [names.index(name) for name in layout.fixed]
     candidates = [feature for feature in range(len(names)) if feature not in fixed]
     sample, means, spreads = standardised(Sample.of(X, y, procedure.task), procedure.scale)
+    if procedure.model.needs_positive_outcome:
+        sample = replace(sample, centre=0.0)
     design = Design(sample, groups, means, spreads, names, blocks, fixed, candidates)
     if procedure.prefilter is None or not candidates:
         return design

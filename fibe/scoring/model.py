@@ -8,6 +8,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from fibe.scoring.compiled.kernel_budget import KERNEL_BUDGET, check_kernel_memory, kernel_bytes
 from fibe.scoring.engine import Engine, Fits
@@ -67,6 +68,13 @@ class Model:
     @property
     def is_compiled(self) -> bool:
         return all(learner.engine for learner in self.learners)
+
+    @property
+    def needs_positive_outcome(self) -> bool:
+        """As a Poisson or gamma regression does, so that its outcome must not be centred."""
+        last = final_step(self.learners[0].estimator)
+        loss = getattr(last, "loss", getattr(last, "criterion", None))
+        return loss in ("poisson", "gamma") or get_tags(last).target_tags.positive_only
 
     def affordable_jobs(self, n_jobs: int | None, n_rows: int) -> int | None:
         """`n_jobs`, lowered if kernel matrices need that. Raises if even one cannot fit."""

@@ -108,7 +108,8 @@ def make_plan(arguments: Mapping[str, Any]) -> Plan:
     validation_cv = _validation_cv(arguments["validation_cv"], procedure.cv, cohort)
     splits = _validation_splits(cohort, procedure, validation_cv, arguments)
     recipe = _checked_recipe(cohort)
-    sample = Sample.of(recipe.apply(cohort.frame, warn=False), patients.y, cohort.task)
+    cleaned = recipe.apply(cohort.frame, warn=True)  # the runs then keep quiet about stray values
+    sample = Sample.of(cleaned, patients.y, cohort.task)
     return Plan(
         cohort=cohort,
         recipe=recipe,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.linear_model import Perceptron
+from sklearn.linear_model import Perceptron, PoissonRegressor
 from sklearn.model_selection import (
     LeaveOneGroupOut,
     LeaveOneOut,
@@ -256,3 +256,24 @@ def test_the_summary_and_intermediate_files(tmp_path, capsys):
     assert f"{result.score:.3f} (95% interval {result.interval[0]:.3f}" in printed
     written = (tmp_path / "Selected_features_at_fold_3.txt").read_text()
     assert all(name in written for name in result.fold_features[2])
+
+
+def test_a_poisson_regression_gets_an_outcome_that_is_not_centred():
+    X, y = planted()
+    result = study(X, np.round(np.exp((y - 100) / 40)), model_name=PoissonRegressor(alpha=0.01))
+    assert set(result.final_features) >= {"a", "b"}
+    assert (result.predict(X) > 0).all()
+
+
+def test_a_stray_word_among_numbers_is_named_once():
+    X, y = planted()
+    X["a"] = X["a"].astype(object).mask(X.index == 7, "haemolysed")
+    with pytest.warns(UserWarning, match="'haemolysed' in column 'a'") as caught:
+        fibe(X, y, data_cleaning=True, model_name="ridge", verbose=False)
+    assert len(caught) == 1
+
+
+def test_under_balance_the_yardstick_is_still_the_majority_class():
+    X, y = planted(3)
+    result = study(X, y == "severe", model_name="logistic", balance=True)
+    assert result.findings.performance.uninformed_scores.mean() == pytest.approx(2 / 3, abs=0.01)
