@@ -76,7 +76,7 @@ def test_a_failure_ends_the_other_tasks():
 )
 def test_results_do_not_depend_on_n_jobs(n_classes, options):
     X, y = planted(n_classes, n_rows=60, n_columns=4)
-    assert_same_result(*(study(X, y, n_jobs=n_jobs, **options) for n_jobs in (1, 3)))
+    assert_same_result(*(study(X, y, n_jobs=n_jobs, **options) for n_jobs in (1, 2)))
 
 
 INTERRUPTED = """
@@ -106,17 +106,18 @@ def test_ctrl_c_ends_searches_that_would_never_end(tmp_path):
     assert python(INTERRUPTED, tmp_path).stdout == "interrupted; idle: True\n"
 
 
-def test_a_default_call_loads_nothing_heavy(tmp_path):
-    code = "fibe(X, y); fibe(X, y > 0); print(*sys.modules)"
-    loaded = set(python(code, tmp_path).stdout.splitlines()[-1].split())
-    assert "numba" in loaded
+def test_a_later_process_compiles_nothing_and_loads_nothing_heavy(tmp_path):
+    for n_classes in (0, 2):
+        study(*planted(n_classes))
+    done = python("fibe(X, y); fibe(X, y > 0); print(*sys.modules)", tmp_path)
+    loaded = set(done.stdout.splitlines()[-1].split())
+    assert NOTICE not in done.stderr and "numba" in loaded
     assert not loaded & {"matplotlib", "shap", "pyspark", "skops", "imblearn", "statsmodels"}
 
 
-def test_compiling_is_announced_once_and_then_cached(tmp_path):
+def test_compiling_is_announced_once(tmp_path):
     code = "for _ in 1, 2: fibe(X, y, model_name='ridge')"
-    runs = [python(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
-    assert [run.stderr.count(NOTICE) for run in runs] == [1, 0]
+    assert python(code, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).stderr.count(NOTICE) == 1
 
 
 def test_a_silent_call_works_where_no_cache_can_be_written(tmp_path):

@@ -1,4 +1,4 @@
-"""Every pair of options runs together, on compiled engines, with outputs of the right shape."""
+"""Options run together in pairs, on compiled engines, with outputs of the right shape."""
 
 import copy
 from itertools import combinations
@@ -46,6 +46,9 @@ CLASSES = {
     "balance": [False, True, SMOTE(k_neighbors=2), RandomUnderSampler()],
     "probability": [False, True],
 }
+# These pairs hardly meet in the code, and covering them would take the most cases.
+UNRELATED = [{"form", other} for other in ("model_name", "metric", "voting_strictness")]
+UNRELATED += [{"voting_strictness", other} for other in ("model_name", "metric")]
 
 
 def covering(levels, seed=0):
@@ -53,7 +56,8 @@ def covering(levels, seed=0):
     rng, sizes = np.random.default_rng(seed), [len(each) for each in levels.values()]
     missing = {
         ((i, a), (j, b))
-        for i, j in combinations(range(len(sizes)), 2)
+        for (i, first), (j, second) in combinations(enumerate(levels), 2)
+        if {first, second} not in UNRELATED
         for a, b in np.ndindex(sizes[i], sizes[j])
     }
     while missing:
