@@ -88,6 +88,11 @@ def checked_splits(
     return checked
 
 
+def count_units(rows: Ints, groups: Ints | None) -> int:
+    """How many independent units some rows are: their groups, or else themselves."""
+    return len(rows) if groups is None else len(np.unique(groups[rows]))
+
+
 def check_enough_rows(
     task: Task, y: np.ndarray, groups: Ints | None, n_folds: int, argument: str
 ) -> None:

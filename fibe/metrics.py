@@ -15,6 +15,8 @@ from fibe.checks import listing, one_of
 from fibe.task import CLASSIFICATION, REGRESSION
 
 PROBABILITY_FLOOR = 1e-6
+# A recalibrating line may undo the shrinkage of a regression, but not blow up its noise.
+STEEPEST_LINE = 2.0
 
 Reading = Literal["value", "label", "probability", "ranking"]
 
@@ -109,8 +111,18 @@ class ScorerMetric:
     scorer: Callable[..., float] | str
     twin: Metric | None = None
     higher_is_better = True
-    bounds = (-math.inf, math.inf)
     is_row_mean = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """What scikit-learn's named scorers keep to. Nothing is known of a callable."""
+        if not isinstance(self.scorer, str) or self.name == "mutual_info_score":
+            return -math.inf, math.inf
+        if self.name.startswith("neg_"):
+            return -math.inf, 0
+        return (
+            self.twin.bounds if self.twin else (-math.inf, math.inf if "ratio" in self.name else 1)
+        )
 
     @property
     def kind(self) -> str | None:
@@ -160,8 +172,8 @@ def best_slope(y: Floats, values: Floats, most: float) -> Floats:
 
 
 def _recalibrated_rmse(truth: Truth, values: np.ndarray) -> Floats:
-    """RMSE once the predictions are centred on the outcome, and shrunk if they overreach."""
-    slopes = best_slope(truth.y, values, most=1)[..., None]
+    """RMSE about the best line through the predictions, so that bias and shrinkage cost nothing."""
+    slopes = best_slope(truth.y, values, most=STEEPEST_LINE)[..., None]
     return _rmse(truth, truth.y.mean() + slopes * (values - values.mean(axis=-1, keepdims=True)))
 
 

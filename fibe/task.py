@@ -121,6 +121,8 @@ def make_task(outcome: ArrayLike, kind: str | None = None, pos_label: Any = None
     With no `kind`, text, booleans, pandas categories and two-valued numbers are classes.
     """
     labels = [plain(label) for label in pd.unique(np.asarray(outcome, dtype=object))]
+    if infer_dtype(labels) in ("timedelta", "timedelta64", "datetime", "datetime64", "date"):
+        raise ValueError("The outcome holds dates or durations. Give it as numbers, such as days.")
     if len(labels) < 2:
         raise ValueError(
             f"The outcome has only one class or value ({listing(labels)}), so there is nothing "

@@ -16,8 +16,9 @@ from fibe.method.design import Design
 from fibe.method.final_model import FinalModel, Member, Predictions, calibrated
 from fibe.method.outer_loop import Selection
 from fibe.method.procedure import Procedure
-from fibe.metrics import Metric, Shares, best_slope, by_output
+from fibe.metrics import STEEPEST_LINE, Metric, Shares, best_slope, by_output
 from fibe.models.catalogue import is_linear_machine
+from fibe.scoring.compiled.logistic import WIDEST_NEWTON
 from fibe.scoring.compiled.sigmoid import fit_sigmoids, smoothed_targets
 from fibe.scoring.cross_fit import CrossFit
 from fibe.scoring.model import Learner, Output
@@ -25,10 +26,6 @@ from fibe.scoring.probabilities import log_odds
 from fibe.scoring.sample import can_learn, folds_of_all_rows, make_folds
 
 _HONEST_SHARE = 0.75
-# A line may undo the shrinkage of a regression, but not blow up its noise.
-_STEEPEST_LINE = 2.0
-# A Newton step is cubic in the columns, so past this many scikit-learn's L-BFGS is quicker.
-_WIDEST_NEWTON = 200
 
 
 class OutOfFold:
@@ -36,13 +33,13 @@ class OutOfFold:
 
     def __init__(self, design: Design, procedure: Procedure, selection: Selection) -> None:
         sample, self.procedure = design.sample, procedure
-        self.learners = procedure.final_model(len(sample.y)).learners
+        self.learners = procedure.model.learners
         self.voted = design.subset_of(design.fixed + selection.voted)
         self.folds = make_folds(sample, selection.splits, procedure.sampler, procedure.seed)
         self.own_lists: list[Subset] = []
         if not self.folds.tests or np.ptp(self.folds.truth.y) == 0:  # too few rows or groups
             self.folds = folds_of_all_rows(sample, procedure.sampler, procedure.seed)
-        elif procedure.is_auto and selection.stages:
+        elif procedure.is_auto and selection.has_list_per_fold:
             self.own_lists = [
                 design.subset_of(design.fixed + found.features)
                 for found, (train, _) in zip(selection.stages[0], selection.splits, strict=True)
@@ -72,7 +69,7 @@ class OutOfFold:
 
     def _outputs(self, learner: Learner, subsets: list[Subset]) -> dict[Subset, Floats]:
         distinct = [subset for subset in dict.fromkeys(subsets) if subset]
-        if learner.output == "logit" and len(self.voted) > _WIDEST_NEWTON:
+        if learner.output == "logit" and len(self.voted) > WIDEST_NEWTON:
             learner = replace(learner, engine=None)
         cross_fit = CrossFit(self.folds, learner, None, self.procedure.is_auto, self.procedure.seed)
         return dict(zip(distinct, cross_fit.outputs(distinct, ()), strict=True))
@@ -103,7 +100,7 @@ class OutOfFold:
 
     def _slopes(self, outputs: Floats, output: Output, y: np.ndarray) -> Floats:
         if output == "value":
-            return best_slope(y, outputs, most=_STEEPEST_LINE * self.folds.sample.spread)
+            return best_slope(y, outputs, most=STEEPEST_LINE * self.folds.sample.spread)
         return fit_calibration(outputs, output, y, self.folds.truth.n_classes)[0]
 
 

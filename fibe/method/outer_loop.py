@@ -8,7 +8,7 @@ import numpy as np
 
 from fibe import voting
 from fibe.arrays import Floats, Ints, Split
-from fibe.folds import make_nested_splits, reseeded
+from fibe.folds import count_units, make_nested_splits, reseeded
 from fibe.method.design import Design
 from fibe.method.procedure import Procedure
 from fibe.method.screening import screened
@@ -34,6 +34,11 @@ class Selection:
     splits: list[Split]
     stages: list[list[Found]] = field(default_factory=list)
     voted: list[int] = field(default_factory=list)
+
+    @property
+    def has_list_per_fold(self) -> bool:
+        """Whether each of `splits` had a search of its own."""
+        return bool(self.stages) and len(self.stages[0]) == len(self.splits)
 
     @property
     def lists(self) -> list[list[int]]:
@@ -74,7 +79,10 @@ def _stage_tasks(
     """The arguments of each outer fold's search. A second stage has the first one's union."""
     splits = _outer_splits(design, procedure, stage) if stage else selection.splits
     candidates = voting.union(selection.lists) if stage else design.candidates
-    return [(design, procedure, stage, train, candidates) for train, _ in splits]
+    trains = [train for train, _ in splits]
+    if any(count_units(train, design.groups) < 2 for train in trains):
+        trains = [np.arange(len(design.sample.y))]  # too few groups for two loops: search once
+    return [(design, procedure, stage, train, candidates) for train in trains]
 
 
 def _search_all(tasks: dict[str, tuple], workers: Workers, ledger: Ledger | None) -> list[Found]:
@@ -105,8 +113,9 @@ def _search_fold(
 def _inner_scorer(design: Design, procedure: Procedure, stage: int, train: Ints) -> SubsetScorer:
     """Cross-validates within an outer fold's training rows."""
     inner = _split_rows(design, procedure, stage, train)
-    objective = procedure.objective(len(design.sample.y))
-    return SubsetScorer(design.sample.restricted_to(train), inner, objective, procedure.seed)
+    return SubsetScorer(
+        design.sample.restricted_to(train), inner, procedure.objective, procedure.seed
+    )
 
 
 def _outer_splits(design: Design, procedure: Procedure, stage: int) -> list[Split]:

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,9 +28,8 @@ from fibe.search import Price, Rules
 from fibe.task import CLASSIFICATION, REGRESSION, Task
 from fibe.voting import TWO_STAGE_VOTES, VOTES
 
-# A linear machine's C is one of these over the root of the number of rows. A stiffer model tells
-# features apart with less noise; the final one has only to predict.
-_SEARCH_COST, _FINAL_COST = 0.2, 0.5
+# With this C, in place of 1, a linear machine tells features apart with less noise.
+_SHRUNKEN_C = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,18 +56,15 @@ class Procedure:
     def is_auto(self) -> bool:
         return self.search_loss == "auto"
 
-    def objective(self, n_rows: int) -> Objective:
-        """What the search fits and minimises, in a run on this many rows."""
+    @property
+    def objective(self) -> Objective:
+        """What the search fits and minimises."""
         metric = self.metric
         if self.is_auto and self.task.n_classes:
             metric = METRICS["LogLoss"]
         elif self.is_auto and metric.twin and metric.twin.name != "MAPE":
             metric = RECALIBRATED_RMSE
-        return Objective(self._model_with(_SEARCH_COST, n_rows), metric, self.is_auto, self.sampler)
-
-    def final_model(self, n_rows: int) -> Model:
-        """What is fitted to the voted features."""
-        return self._model_with(_FINAL_COST, n_rows)
+        return Objective(self.model, metric, self.is_auto, self.sampler)
 
     def price(self, n_rows: int, n_candidates: int) -> Price | None:
         """What features cost in a search on this many rows, unless `min_gain` decides."""
@@ -86,9 +82,6 @@ class Procedure:
     def shrinks(self) -> bool:
         """Whether a linear machine gets a C below 1. That needs columns on one scale."""
         return self.is_auto and self.scale
-
-    def _model_with(self, cost: float, n_rows: int) -> Model:
-        return with_cost(self.model, cost / math.sqrt(n_rows)) if self.shrinks else self.model
 
     @property
     def n_stages(self) -> int:
@@ -135,7 +128,7 @@ def make_procedure(options: Options, task: Task, y: np.ndarray) -> Procedure:
     if sampler and task.kind == REGRESSION:
         raise ValueError("balance evens out classes, but this task is regression. Leave it off.")
     search_loss = one_of(options["search_loss"], ("auto", "metric"), "search_loss")
-    return Procedure(
+    procedure = Procedure(
         task=task,
         model=find_model(
             task.default_model if model is None else model, task.kind, options.name("estimator")
@@ -150,6 +143,9 @@ def make_procedure(options: Options, task: Task, y: np.ndarray) -> Procedure:
         scale=flag(options["scale"], "scale"),
         seed=seed_from(options["random_state"]),
     )
+    if procedure.shrinks:
+        return replace(procedure, model=with_cost(procedure.model, _SHRUNKEN_C))
+    return procedure
 
 
 def check_on_all_rows(procedure: Procedure, sample: Sample, groups: Ints | None) -> int:

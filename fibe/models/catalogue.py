@@ -19,6 +19,7 @@ from fibe.models.estimators import (
     AbstainingAdaBoost,
     LinearMachineClassifier,
     LinearMachineRegressor,
+    NewtonLogistic,
     RescaledSVC,
 )
 from fibe.scoring.compiled.boosted_rbf import BoostedRbfEngine
@@ -54,10 +55,7 @@ _LEARNERS = {
             "AdaBoostSVC", AbstainingAdaBoost(RescaledSVC()), "score", BoostedRbfEngine,
             holds_rows=True,
         ),
-        Learner(
-            "logistic", LogisticRegression(tol=1e-8, max_iter=2000), "logit", LogisticEngine,
-            is_linear=True,
-        ),
+        Learner("logistic", NewtonLogistic(max_iter=2000), "logit", LogisticEngine, is_linear=True),
     ),
 }  # fmt: skip
 

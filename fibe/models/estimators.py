@@ -6,12 +6,22 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from fibe.arrays import Floats
 from fibe.scoring.compiled.linear_svm import LinearSvmEngine
+from fibe.scoring.compiled.logistic import WIDEST_NEWTON, LogisticEngine
 from fibe.scoring.engine import Fits
+
+
+def _one_fit(X: Floats, targets: np.ndarray, weights: Floats, n_classes: int) -> Fits:
+    rows, bounds = np.arange(len(X)), np.array([0, len(X)])
+    columns, targets = (
+        np.array(part, dtype=float, order="C") for part in (np.transpose(X), targets)
+    )
+    return Fits(columns, rows, targets, weights, bounds, rows[:0], 0 * bounds, n_classes, 0)
 
 
 class _LinearMachine(BaseEstimator):
@@ -21,14 +31,8 @@ class _LinearMachine(BaseEstimator):
         self.C = C
 
     def _solve(self, X: Floats, targets: np.ndarray, weights: Floats, n_classes: int) -> Self:
-        rows, members = np.arange(len(X)), np.arange(X.shape[1])
-        columns, bounds = np.ascontiguousarray(X.T, dtype=float), np.array([0, len(X)])
-        targets = np.ascontiguousarray(targets, dtype=float)
-        fits = Fits(columns, rows, targets, weights, bounds, rows[:0], 0 * bounds, n_classes, 0)
-        engine = LinearSvmEngine(fits, self.C)
-        solution = engine.solve(members, np.array([0, len(members)]), members[:0])[0, 0, 0]
-        self.coef_ = solution[1:]
-        self.intercept_ = solution[0] - self.coef_ @ engine.means[0]
+        engine = LinearSvmEngine(_one_fit(X, targets, weights, n_classes), self.C)
+        (self.coef_,), (self.intercept_,) = engine.solve_on_all_columns()
         return self
 
 
@@ -60,6 +64,18 @@ class LinearMachineClassifier(ClassifierMixin, _LinearMachine):
 
     def predict(self, X: Floats) -> np.ndarray:
         return self.classes_[(self.decision_function(X) > 0).astype(int)]
+
+
+class NewtonLogistic(LogisticRegression):
+    """`LogisticRegression()` by our solver. scikit-learn's stall on columns of unlike scale."""
+
+    def fit(self, X: Floats, y: np.ndarray) -> Self:
+        if X.shape[1] > WIDEST_NEWTON:
+            return super().fit(X, y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        engine = LogisticEngine(_one_fit(X, codes, np.ones(len(X)), len(self.classes_)))
+        self.coef_, self.intercept_ = engine.solve_on_all_columns()
+        return self
 
 
 class RescaledSVC(SVC):

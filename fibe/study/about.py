@@ -64,7 +64,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_candidates": len(design.names) - len(design.fixed),
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
-        "machine_costs": _machine_costs(plan),
+        "machine_cost": _machine_cost(plan),
         "is_screened": plan.procedure.screens and _is_wide(whole),
         "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),
         "versions": {
@@ -75,11 +75,10 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
     }
 
 
-def _machine_costs(plan: Plan) -> list[float]:
-    """The C of linearSVC or linearSVR in the search and in the final model; empty without one."""
-    procedure, n_rows = plan.procedure, len(plan.cohort.patients.y)
-    models = procedure.objective(n_rows).model, procedure.final_model(n_rows)
-    return [each.estimator.C for m in models for each in m.learners if is_linear_machine(each)]
+def _machine_cost(plan: Plan) -> float | None:
+    """The C of linearSVC or linearSVR, if the model has one."""
+    machines = filter(is_linear_machine, plan.procedure.model.learners)
+    return next((learner.estimator.C for learner in machines), None)
 
 
 def _is_wide(whole: Run) -> bool:
@@ -89,7 +88,7 @@ def _is_wide(whole: Run) -> bool:
 
 def _loss_name(plan: Plan) -> str:
     """What the search minimises."""
-    metric = plan.procedure.objective(len(plan.cohort.patients.y)).metric
+    metric = plan.procedure.objective.metric
     if metric.name == "R2":
         return "1 \N{MINUS SIGN} R2"
     return f"minus {metric.name}" if metric.higher_is_better else metric.name

@@ -102,8 +102,7 @@ def _apparent_score(plan: Plan, whole: Run) -> float:
     """The final features, rescored on the outer folds that chose them."""
     design, procedure, selection = whole.design, plan.procedure, whole.selection
     if procedure.search_loss == "metric":  # by the model's own labels, as the original does
-        objective = procedure.objective(len(design.sample.y))
-        scorer = SubsetScorer(design.sample, selection.splits, objective, procedure.seed)
+        scorer = SubsetScorer(design.sample, selection.splits, procedure.objective, procedure.seed)
         scores = scorer.fold_scores([design.subset_of(design.fixed + selection.voted)])[0]
     else:
         out_of_fold = OutOfFold(design, procedure, selection)

@@ -13,7 +13,7 @@ from sklearn.model_selection import PredefinedSplit
 from fibe.arrays import Split
 from fibe.checks import flag, job_count, listing, one_of, verbosity, whole_number
 from fibe.cohort.recipe import Recipe, learn_recipe
-from fibe.folds import check_enough_rows, checked_splits, is_splitter, make_splits
+from fibe.folds import check_enough_rows, checked_splits, count_units, is_splitter, make_splits
 from fibe.method.procedure import (
     Options,
     Procedure,
@@ -172,12 +172,11 @@ def _validation_splits(
                 f"Without validation fold {number} only the class '{task.classes[y[train[0]]]}' is "
                 "left to learn from. Every class needs rows in at least two groups or folds."
             )
-        if len(np.unique(train if groups is None else groups[train])) < 3:
+        if count_units(train, groups) < 2:
             raise ValueError(
-                f"Without validation fold {number} fewer than 3 rows or groups are left, too few "
-                "for the outer and inner folds. Add more, or use more folds. To hold out each of "
-                "two or three sites, pass validation_cv=PredefinedSplit(site_numbers), and keep "
-                "`groups` for patients."
+                f"Without validation fold {number} a single row or group is left, and the search "
+                "needs two. Add more, or use more folds. To hold out each of two sites, pass "
+                "validation_cv=PredefinedSplit(site_numbers), and keep `groups` for patients."
             )
     _check_metric_is_defined(procedure, y, splits)
     return splits

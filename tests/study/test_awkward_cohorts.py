@@ -54,6 +54,14 @@ def test_four_sites(n_classes, vote):
     assert result.predictions["fold"].tolist() == [1, 2, 3, 4] * 15
 
 
+@pytest.mark.parametrize("vote", ["weighted", "best-fold", "2-stage-selection-with-union"])
+@pytest.mark.parametrize("n_classes", [0, 2])
+def test_each_of_three_sites_can_be_left_out(n_classes, vote):
+    options = {"validation_cv": LeaveOneGroupOut(), "voting_strictness": vote}
+    result = study(*planted(n_classes), groups=np.arange(120) % 3, **options)
+    assert [{"a", "b"} <= set(features) for features in result.validation_features] == [True] * 3
+
+
 def test_each_of_two_sites_can_be_held_out():
     rows = np.arange(120)
     result = study(*planted(), groups=rows // 2, validation_cv=PredefinedSplit(rows // 60))

@@ -87,7 +87,7 @@ CASES = [
     ({"prefilter": make_pipeline(StandardScaler(), PCA(2))}, "prefilter must be"),
     ({"prefilter": make_pipeline(PCA(2), SelectKBest(f_regression, k=1))}, "made up"),
     ({"score_df": CLASSES, "prefilter": SelectKBest(chi2, k=1)}, "scale=False"),
-    ({"groups": ROWS % 3, "nFold": 3}, "PredefinedSplit"),
+    ({"groups": ROWS % 2, "nFold": 2}, "PredefinedSplit"),
     ({"prefilter": 10}, "prefilter must be"),
     ({"prefilter": SelectKBest}, "prefilter must be"),
     ({"prefilter": SelectKBest(k=-1)}, "'k'"),

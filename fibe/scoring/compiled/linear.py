@@ -40,6 +40,13 @@ class LinearEngine:
         )  # fmt: skip
         return outputs
 
+    def solve_on_all_columns(self) -> tuple[Floats, Floats]:
+        """The first fit's coefficients, as (n_outputs, n_columns), and its intercepts."""
+        members = np.arange(len(self.fits.columns))
+        solution = self.solve(members, np.array([0, len(members)]), members[:0])[0, 0]
+        coefficients = solution[:, 1:].copy()
+        return coefficients, solution[:, 0] - coefficients @ self.means[0]
+
     def blank_coefficients(self, bounds: Ints) -> Floats:
         """Zeros in the shape that `solve` returns."""
         width = 1 + int((bounds[1:] - bounds[:-1]).max())

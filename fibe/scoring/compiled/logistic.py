@@ -10,6 +10,8 @@ from fibe.scoring.compiled.exponential import exp_negative
 from fibe.scoring.compiled.jit import borrowed, kernel, subroutine
 from fibe.scoring.compiled.linear import WarmStartedEngine, load_columns, start_from_base
 
+# A Newton step is cubic in the columns, so past this many scikit-learn's solver is quicker.
+WIDEST_NEWTON = 200
 # Keeps the intercepts finite when a class is absent, and unique when there are several.
 _INTERCEPT_PENALTY = 1e-6
 _MAX_STEPS, _MAX_HALVINGS = 100, 40

@@ -161,10 +161,8 @@ def _final_model(findings: Findings) -> list[str]:
         constant = "prevalence" if findings.task.n_classes else "mean"
         return [f"No feature was kept, so the final model predicts the {constant}."]
     fitted = "The final model was fitted to all rows, on the features kept."
-    if costs := findings.about["machine_costs"]:
-        fitted += (
-            f" The linear machine had C = {costs[0]:.3g} in the search and {costs[1]:.3g} here."
-        )
+    if cost := findings.about["machine_cost"]:
+        fitted += f" The linear machine had C = {cost:g}, as in the search."
     is_auto = settings["search_loss"] == "auto"
     allowance = (
         "To allow for the optimism of selection, the slope was lowered towards the one that "
@@ -172,7 +170,7 @@ def _final_model(findings: Findings) -> list[str]:
     )
     if not findings.task.n_classes:
         rescaled = f"Its predictions were rescaled by their out-of-fold slope. {allowance}"
-        return [fitted, rescaled if is_auto and costs and settings["scale"] else ""]
+        return [fitted, rescaled if is_auto and cost and settings["scale"] else ""]
     is_weighted = is_auto and any(m.output == "margin" for m in members)
     return [
         fitted,

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.svm import SVC, SVR
 
-from fibe.models.estimators import LinearMachineClassifier, LinearMachineRegressor
+from fibe.models.estimators import LinearMachineClassifier, LinearMachineRegressor, NewtonLogistic
 from fibe.scoring.compiled.linear_svm import LinearSvmEngine
 from fibe.scoring.compiled.logistic import LogisticEngine
 from fibe.scoring.compiled.ridge import RidgeEngine
@@ -100,6 +100,17 @@ def quietly(estimator, X, y):
     """libsvm may not converge on these tables; any point that it reaches bounds the optimum."""
     with warnings.catch_warnings(action="ignore"):
         return estimator.fit(X, y)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_logistic_estimator_copes_with_a_column_in_the_billions(n_classes):
+    X, y = ordinary(n_classes)
+    # At either scale the penalty on the first coefficient is negligible.
+    large, huge = X * [1e3, 1, 1, 1, 1], X * [1e9, 1, 1, 1, 1]
+    expected = EXACT_LOGISTIC.fit(large, y).predict_proba(large)
+    np.testing.assert_allclose(
+        NewtonLogistic().fit(huge, y).predict_proba(huge), expected, atol=1e-4
+    )
 
 
 def test_an_absent_class_gets_no_probability():
