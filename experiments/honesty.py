@@ -110,9 +110,9 @@ def optimism_rows(seeds, n_jobs):
 
 
 PARTS = {
-    "classes": (300, ["Coverage, %", *FOR_CLASSES], partial(coverage_rows, CLASSES)),
-    "continuous": (300, ["Coverage, %", *FOR_QUANTITIES], partial(coverage_rows, QUANTITIES)),
-    "permutation": (150, ["Null cohort", "Rejected at 5%"], permutation_rows),
+    "classes": (250, ["Coverage, %", *FOR_CLASSES], partial(coverage_rows, CLASSES)),
+    "continuous": (250, ["Coverage, %", *FOR_QUANTITIES], partial(coverage_rows, QUANTITIES)),
+    "permutation": (120, ["Null cohort", "Rejected at 5%"], permutation_rows),
     "optimism": (30, ["Cohort", "The original's figure − truth", "Ours − truth"], optimism_rows),
 }
 

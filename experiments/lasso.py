@@ -152,7 +152,7 @@ def report(records):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", help="of real tables, as CSV files")
-    parser.add_argument("--draws", type=int, default=12, help="of each simulated cohort")
+    parser.add_argument("--draws", type=int, default=10, help="of each simulated cohort")
     parser.add_argument("--repeats", type=int, default=3, help="of a real table's folds")
     parser.add_argument("--rival-draws", type=int, default=1, help="on which the slow methods run")
     parser.add_argument("--first-seed", type=int, default=1000, help="defaults were set on 0 to 7")

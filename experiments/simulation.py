@@ -98,8 +98,10 @@ def _messy(rng, table):
 
 SUITE = (
     Population("classes, 400 × 30", 400, 30, 0.5),
+    Population("classes, strong, 50 × 8", 50, 8, 0.5, signal=5),
     Population("classes, 150 × 20", 150, 20, 0.4),
     Population("classes, 200 × 50", 200, 50, 0.5),
+    Population("classes, 600 × 200", 600, 200, 0.3, signal=1.5),
     Population("classes, weak, 300 × 30", 300, 30, 0.3, signal=1.2),
     Population("classes, weak, 2,000 × 50", 2000, 50, 0.3, signal=1.0),
     Population("classes, correlated, 400 × 40", 400, 40, 0.4, correlation=0.8),
@@ -114,6 +116,7 @@ SUITE = (
     Population("continuous, 200 × 30", 200, 30, signal=1.0),
     Population("continuous, weak, 500 × 30", 500, 30, signal=0.5),
     Population("continuous, correlated, 300 × 50", 300, 50, signal=1.0, correlation=0.8),
+    Population("continuous, collinear, 1,000 × 20", 1000, 20, signal=3, correlation=0.95),
     Population("continuous, outliers, 300 × 40", 300, 40, signal=1.0, has_outliers=True),
     Population("continuous, categories and gaps, 400 × 30", 400, 30, signal=1.0, is_messy=True),
     Population("continuous, wide, 100 × 500", 100, 500, signal=1.5),

@@ -1,5 +1,6 @@
 """Feature selection for clinical cohorts, with an honestly validated score."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -31,7 +32,14 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fibe' has no attribute '{name}'")
-    return getattr(import_module(f"fibe.{_HOMES[name]}"), name)
+    # Importing the scientific stack makes many objects and no garbage: collecting only slows it.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return getattr(import_module(f"fibe.{_HOMES[name]}"), name)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,11 @@
 """The examples in the manual run, and its links lead somewhere."""
 
+import os
 import re
 import runpy
 import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,21 +14,16 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-NEEDS_SPARK = pytest.mark.skipif(
-    not (find_spec("pyspark") and shutil.which("java")), reason="needs PySpark and Java"
-)
+SPARK = ROOT / "docs/spark.md"
 
 
 def examples(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-def case(page):
-    marks = [NEEDS_SPARK, pytest.mark.xdist_group("spark")] if page.stem == "spark" else []
-    return pytest.param(page, id=page.stem, marks=marks)
-
-
-@pytest.mark.parametrize("page", [case(page) for page in PAGES if examples(page)])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page) and page != SPARK], ids=lambda page: page.stem
+)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
@@ -33,6 +31,16 @@ def test_examples_run(page, tmp_path, monkeypatch):
         exec(compile(example, page.name, "exec"), namespace)
     plt.close("all")
     assert any(getattr(value, "__module__", "").startswith("fibe") for value in namespace.values())
+
+
+@pytest.mark.skipif(not (find_spec("pyspark") and shutil.which("java")), reason="needs Spark, Java")
+def test_the_spark_example_finds_its_planted_genes(tmp_path):
+    """In a process of its own, since a JVM keeps the working folder that it started in."""
+    command = [sys.executable, "-c", "\n".join(examples(SPARK))]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "gene_3" in done.stdout and "gene_70" in done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

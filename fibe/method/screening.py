@@ -1,6 +1,6 @@
 """Narrowing a wide table before a linear model's search.
 
-Among thousands of useless columns, some will lower a cross-validated loss by luck. Forward
+Among many useless columns, some will lower a cross-validated loss by luck. Forward
 stagewise regression, a close relative of LASSO, keeps the columns that help beside each other.
 """
 
@@ -16,10 +16,12 @@ _LUCKY_COLUMNS = 3
 _STEP = 0.1
 _STEPS_PER_COLUMN = 50
 _FEWEST, _MOST = 10, 100
+# Past this many candidates, more than a couple of useless ones would pay their price by luck.
+_MOST_UNSCREENED = 50
 
 
 def is_wide(n_candidates: int, n_rows: int) -> bool:
-    return n_candidates > max(n_rows, _FEWEST)
+    return n_candidates > min(max(n_rows, _FEWEST), _MOST_UNSCREENED)
 
 
 def screened(design: Design, rows: Ints, candidates: list[int]) -> list[int]:

@@ -76,7 +76,7 @@ def _chance(appraisal: Appraisal) -> Iterator[str]:
     if findings.validation.n_folds == 1 or (n_classes and not math.isnan(measure.low)):
         yield f"The {spoken(name)}, {quoted(measure)}, is not clearly above {floor}."
         return
-    metric = METRICS["Brier" if n_classes else "RMSE"]
+    metric = METRICS["Brier" if n_classes else "MAE" if math.isnan(measure.estimate) else "RMSE"]
     scores = (scores_by_fold(findings, metric, uninformed) for uninformed in (False, True))
     change = findings.validation.difference(*scores)
     if _may_be_no_gain(change, metric.higher_is_better):

@@ -131,8 +131,8 @@ def _selection(findings: Findings) -> list[str]:
         f"Candidates were first screened by {settings['prefilter']}."
         if settings["prefilter"]
         else "",
-        "Where candidates outnumbered rows, forward stagewise regression on an outer fold's "
-        "training rows narrowed them before its search."
+        "Forward stagewise regression on each outer fold's training rows narrowed the candidates "
+        "before its search."
         if findings.about["is_screened"]
         else "",
         f"The columns within each of these sets moved together: {grouped}." if grouped else "",
