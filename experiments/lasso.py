@@ -14,7 +14,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from real_tables import bundled_tables, folder_tables, print_table
 from rivals import MAIN, rivals_for
-from scipy.special import logit
+from scipy import special
 from simulation import SUITE
 from sklearn.linear_model import LogisticRegression
 
@@ -58,7 +58,13 @@ def trial(make, source, seed, with_rivals):
 
 def measure(name, method, plan, arguments, true):
     candidate, started = make_candidate(name, method, plan, arguments), time.process_time()
-    validation = candidate.validate(Workers(1, threads=True))
+    try:
+        validation = candidate.validate(Workers(1, threads=True))
+    except ValueError as refusal:
+        if name in MAIN:
+            raise
+        print(f"{name} refused a cohort of shape {plan.cohort.frame.shape}: {refusal}", flush=True)
+        return None
     seconds, cohort = (time.process_time() - started) / validation.n_folds, plan.cohort
     lists = validation.features
     return pd.DataFrame(
@@ -87,7 +93,7 @@ def calibration_slope(validation, cohort):
         return np.nan
     if not cohort.task.n_classes:
         return np.polyfit(outputs[0], y, 1)[0]
-    log_odds = logit(outputs.T.clip(1e-6, 1 - 1e-6))
+    log_odds = special.logit(outputs.T.clip(1e-6, 1 - 1e-6))
     return LogisticRegression(C=np.inf).fit(log_odds, y).coef_.item()
 
 
@@ -95,7 +101,7 @@ def beside_lasso(records):
     """Each record with LASSO's results on the same fold."""
     keys = ["cohort", "seed", "fold"]
     lasso = records[records["method"] == LASSO].set_index(keys)[["score", "size", "recovery"]]
-    paired = records.join(lasso, on=keys, rsuffix="_lasso")
+    paired = records.join(lasso.add_suffix("_lasso"), on=keys)
     return paired.assign(difference=paired["score"] - paired["score_lasso"])
 
 
@@ -168,7 +174,7 @@ def main():
     )
     if absent := [name for name in ("boruta", "abess") if not find_spec(name)]:
         print(f"Not installed, so left out: {', '.join(absent)}.\n")
-    report(pd.concat(Parallel(options.jobs)(trials), ignore_index=True))
+    report(pd.concat(Parallel(options.jobs, batch_size=1)(trials), ignore_index=True))
 
 
 if __name__ == "__main__":

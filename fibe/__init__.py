@@ -30,6 +30,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("datasets", "spark", "tournament"):
+        return import_module(f"fibe.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'fibe' has no attribute '{name}'")
     # Importing the scientific stack makes many objects and no garbage: collecting only slows it.

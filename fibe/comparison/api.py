@@ -41,7 +41,8 @@ def compare(
         - a classifier, a regressor, or a pipeline that ends in one. It is used as it is;
         - "LASSO" or "All features".
     baselines : bool
-        Add "LASSO" and "All features", unless they are among the candidates.
+        Add "LASSO" and "All features", unless they are among the candidates, and with
+        `fixed_features` "Fixed features alone".
     **options
         Options of `fibe()` that all candidates share, such as `data_cleaning`, `groups`,
         `metric` and `validation_cv`.
@@ -59,6 +60,8 @@ def compare(
     entrants: dict[str, Candidate] = {
         name: make_candidate(name, candidate, plan, shared) for name, candidate in named.items()
     }
+    if baselines and plan.cohort.layout.fixed:
+        entrants.setdefault("Fixed features alone", Candidate(plan.with_fixed_alone()))
     total = sum(entrant.n_tasks for entrant in entrants.values())
     with Workers(
         plan.n_jobs, threads=True, verbose=plan.verbose > 0, total=total, unit="task"

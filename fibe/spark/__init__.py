@@ -6,7 +6,7 @@ try:
 except ImportError as error:
     raise ImportError(
         "fibe.spark needs PySpark and PyArrow, and Java 17 or later. "
-        "Install them with: pip install 'fibe[spark]'"
+        "They are the extra fibe[spark]: pip install pyspark pyarrow"
     ) from error
 
 from fibe.spark.embedded import ImportanceSelector, LRSelector

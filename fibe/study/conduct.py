@@ -92,8 +92,8 @@ def _measure(plan: Plan, runner: Runner, whole: Run, validation: Validation) -> 
 
 
 def _fixed_only_scores(plan: Plan, runner: Runner) -> Floats:
-    cohort = replace(plan.cohort, frame=plan.cohort.frame[plan.cohort.fixed_columns])
-    alone = Runner(cohort, replace(plan.procedure, searches=False), runner.workers)
+    fixed = plan.with_fixed_alone()
+    cohort, alone = fixed.cohort, Runner(fixed.cohort, fixed.procedure, runner.workers)
     (validation,) = validate_each(alone, "fixed", [(cohort.patients.y, plan.splits)])
     return fold_scores(plan.procedure.metric, cohort, validation)
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +80,11 @@ class Plan:
         """The validation folds that another outcome would get."""
         groups = self.cohort.patients.groups
         return make_splits(self.validation_cv, self.cohort.task, y, groups, self.procedure.seed)
+
+    def with_fixed_alone(self) -> "Plan":
+        """The same study with no candidate features."""
+        cohort = replace(self.cohort, frame=self.cohort.frame[self.cohort.fixed_columns])
+        return replace(self, cohort=cohort, procedure=replace(self.procedure, searches=False))
 
     @property
     def n_searches(self) -> int:

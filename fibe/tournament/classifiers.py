@@ -94,7 +94,7 @@ def _booster(n_rounds: int) -> Any:
         from xgboost import XGBClassifier
     except ImportError as error:
         raise ImportError(
-            "This needs the xgboost package. Install it with: pip install 'fibe[xgboost]'"
+            "This needs the xgboost package. Install it with: pip install xgboost"
         ) from error
     return XGBClassifier(
         n_estimators=n_rounds, max_depth=6, learning_rate=0.3, base_score=0.5, n_jobs=1

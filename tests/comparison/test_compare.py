@@ -137,3 +137,12 @@ def test_bad_input_is_refused_before_any_search(candidates, options, message, mo
     monkeypatch.setattr("fibe.method.outer_loop.search", lambda *_: pytest.fail("searched"))
     with pytest.raises(ValueError, match=message):
         compared(*planted(), candidates, **options)
+
+
+def test_fixed_features_alone_are_a_baseline():
+    X, y = planted()
+    options = {"fixed_features": ["a"], "model_name": "ridge", "baselines": True}
+    alone = compared(X, y, None, **options).fold_scores["Fixed features alone"]
+    oracle = make_pipeline(StandardScaler(), Ridge())
+    expected = -cross_val_score(oracle, X[["a"]], y, cv=FOLDS, scoring="neg_mean_absolute_error")
+    np.testing.assert_allclose(alone, expected)

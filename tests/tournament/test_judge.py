@@ -135,5 +135,5 @@ def test_named_ensembles_use_no_constant_column(name):
 
 def test_missing_xgboost_gets_an_install_hint(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
-    with pytest.raises(ImportError, match=r"pip install 'fibe\[xgboost\]'"):
+    with pytest.raises(ImportError, match="pip install xgboost"):
         judge_of("xgboost")

@@ -19,7 +19,9 @@ def read_statistical(
     try:
         import pyreadstat
     except ImportError as error:
-        raise ValueError("This format needs an extra: pip install 'fibe[stats-files]'.") from error
+        raise ValueError(
+            "This format needs the stats-files extra: pip install pyreadstat"
+        ) from error
 
     read = getattr(pyreadstat, READERS[path.suffix.lower()])
     try:
