@@ -1,7 +1,8 @@
-"""Intervals that a classification score's interval must also span.
+"""Intervals that a score's interval must also span.
 
-The spread of fold scores misses two things. Stratified folds all have the same prevalence, so
-they hide its sampling error. And folds can agree exactly, say when none predicts a rare event.
+The spread of fold scores misses three things. Stratified folds all have the same prevalence, so
+they hide its sampling error. Folds can agree exactly, say when none predicts a rare event. And
+R² is too low in every small fold, because the fold's own mean is hard to beat.
 """
 
 import numpy as np
@@ -9,16 +10,22 @@ import numpy as np
 from fibe.arrays import Ints
 from fibe.method.final_model import Predictions
 from fibe.metrics import Metric, Shares, Truth
-from fibe.stats.intervals import Z_95, Interval, wilson
+from fibe.stats.intervals import Z_95, Estimate, Interval, wilson
 
 _DRAWS = 2000
 _PRIOR_PATIENTS = 2.0
 
 
 def guards(
-    metric: Metric, score: float, y: Ints, units: Ints, predictions: Predictions
+    metric: Metric, by_folds: Estimate, y: np.ndarray, units: Ints, predictions: Predictions
 ) -> list[Interval]:
-    """From each tested row's class, unit (its group, or itself) and prediction."""
+    """From each tested row's outcome, unit (its group, or itself) and prediction."""
+    score = by_folds.estimate
+    if metric.name == "R2":
+        shift = float(metric.of(y, predictions.predicted, 0)) - score
+        return [Interval(by_folds.low + shift, by_folds.high + shift)]
+    if metric.reads == "value":
+        return []
     n_classes, n_units = max(len(predictions.outputs), 2), len(np.unique(units))
     intervals = []
     if metric.name == "AUC":

@@ -17,7 +17,7 @@ from fibe.stats.intervals import Estimate, PairedDifference, corrected_t, paired
 from fibe.study.cohort import Cohort, Patients
 from fibe.study.interval_guards import guards
 from fibe.study.run import Job, Run, Runner
-from fibe.task import CLASSIFICATION, Task
+from fibe.task import Task
 
 
 class HeldOut(NamedTuple):
@@ -148,11 +148,13 @@ def fold_mean(
         return Estimate.undefined("it is undefined in every validation fold")
     mean = float(mean_of_defined(scores))
     low, high = corrected_t(defined, validation.test_to_train)
-    if metric.twin and metric.twin.kind == CLASSIFICATION:
+    if metric.twin:
         visits = validation.first_visits
         rows, predictions = validation.rows[visits], validation.predictions.take(visits)
         units = rows if patients.groups is None else patients.groups[rows]
-        for guard in guards(metric.twin, mean, patients.y[rows], units, predictions):
-            low, high = np.fmin(low, min(guard.low, mean)), np.fmax(high, max(guard.high, mean))
+        found = Estimate(mean, low, high)
+        for guard in guards(metric.twin, found, patients.y[rows], units, predictions):
+            low, high = np.fmin(low, guard.low), np.fmax(high, guard.high)
+        low, high = np.minimum(low, mean), np.maximum(high, mean)
     low, high = np.clip([low, high], *metric.bounds).tolist()
     return Estimate(mean, low, high, "one fold gives no interval" if math.isnan(low) else None)

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import r2_score
 
 from fibe.method.final_model import Predictions
 from fibe.metrics import METRICS
+from fibe.stats.intervals import Estimate
 from fibe.study.interval_guards import guards
 
 N, N_EVENTS = 400, 20
@@ -15,7 +17,8 @@ Y = (np.arange(N) < N_EVENTS).astype(int)
 def guard_for_a_constant_risk(name, units=None):
     labels, risks = np.zeros(N, dtype=int), np.full((1, N), N_EVENTS / N)
     predictions, metric = Predictions(labels, risks, labels[None], risks[None]), METRICS[name]
-    score = metric.of(Y, predictions.read(metric.reads), 2)
+    value = metric.of(Y, predictions.read(metric.reads), 2)
+    score = Estimate(value, value, value)
     return guards(metric, score, Y, np.arange(N) if units is None else units, predictions)[-1]
 
 
@@ -37,3 +40,11 @@ def test_repeated_visits_widen_a_guard(name):
         guard_for_a_constant_risk(name, units) for units in (None, np.arange(N) // 4)
     )
     assert np.ptp(patients) > 1.8 * np.ptp(visits)
+
+
+def test_the_r2_guard_is_centred_on_the_pooled_value():
+    y = np.random.default_rng(0).normal(size=30)
+    values = y / 2
+    predictions = Predictions(values, values[None], values[None], values[None, None])
+    (guard,) = guards(METRICS["R2"], Estimate(0.6, 0.5, 0.7), y, np.arange(30), predictions)
+    assert guard == pytest.approx(r2_score(y, values) + np.array([-0.1, 0.1]))

@@ -28,7 +28,7 @@ INTERVAL_NAMES = {
     CONSERVATIVE_Z: "Nadeau and Bengio's conservative Z interval",
     BATES: "the nested cross-validation interval of Bates, Hastie and Tibshirani",
 }
-_GUARDED = [metric.name for metric in metrics_for(CLASSIFICATION)]
+_GUARDED = ["R2", *(metric.name for metric in metrics_for(CLASSIFICATION))]
 
 
 class Subgroup(NamedTuple):
@@ -94,6 +94,7 @@ def _over_folds(metric: str, scores: Floats, interval_method: str = CORRECTED_T)
     n_defined, interval = int(np.isfinite(scores).sum()), INTERVAL_NAMES[interval_method]
     is_guarded = interval_method == CORRECTED_T and metric in _GUARDED
     if len(scores) == 1:
+        is_guarded &= metric != "R2"  # whose guard needs the spread of several folds
         kind = "an interval from its rows" if is_guarded else interval
         is_bare = interval_method == CORRECTED_T and not is_guarded
         return "the score of the one validation split" + ("" if is_bare else f", with {kind}")
