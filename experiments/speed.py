@@ -13,6 +13,7 @@ import tempfile
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
 from peers import RACES, time_ours, time_peers
@@ -61,9 +62,12 @@ def peer_rows(options):
 
 def time_call(source, options):
     """Seconds for `fibe()`, once the solver is loaded: the best of three if it is quick."""
-    X, y = source if isinstance(source, tuple) else (lambda d: (d.X, d.y))(source.draw(0))
     options = {"verbose": False, **options}
-    fibe(X.iloc[:: max(1, len(X) // 200), :3], y[:: max(1, len(X) // 200)], **options)
+    if isinstance(source, Population):
+        small, draw = replace(source, n_rows=40, n_columns=5).draw(0), source.draw(0)
+        fibe(small.X, small.y, nFold=2, **options)
+        source = draw.X, draw.y
+    X, y = source
     times = []
     while len(times) < 3 and sum(times) < 6:
         started = time.perf_counter()
