@@ -17,6 +17,8 @@ _INTERCEPT_PENALTY = 1e-6
 _MAX_STEPS, _MAX_HALVINGS = 100, 40
 # Convergence is quadratic, so a last step that moves no logit this far leaves about 1e-6.
 _LAST_STEP = 2e-3
+# After a step that moves no logit this far, the last Hessian serves again.
+_SAME_CURVATURE = 0.1
 
 
 class _Workspace(NamedTuple):
@@ -95,9 +97,11 @@ def _newton(work: _Workspace, y: Floats, size: int, weights: Floats) -> None:
     _logit_change(work, n, size)
     _move(work, n, size, 1.0, weights)
     _gradient(work, y, size, weights)
+    reach = np.inf
     for _ in range(_MAX_STEPS):
-        _hessian(work, n, size)
-        factor_rows(work.hessian, 0, n_outputs * size)
+        if reach > _SAME_CURVATURE:
+            _hessian(work, n, size)
+            factor_rows(work.hessian, 0, n_outputs * size)
         solve_factored(work.hessian, n_outputs * size, work.gradient, work.step)
         reach, length = _logit_change(work, n, size), 1.0
         _move(work, n, size, length, weights)
