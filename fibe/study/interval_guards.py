@@ -6,20 +6,34 @@ R² is too low in every small fold, because the fold's own mean is hard to beat.
 """
 
 import numpy as np
+import pandas as pd
 
 from fibe.arrays import Ints
 from fibe.method.final_model import Predictions
 from fibe.metrics import Metric, Shares, Truth
 from fibe.stats.intervals import Z_95, Estimate, Interval, wilson
+from fibe.study.small_cells import people_of
 
 _DRAWS = 2000
 _PRIOR_PATIENTS = 2.0
 
 
+def units_of(y: np.ndarray, groups: Ints | None) -> Ints:
+    """The patient that each row stands for: its group, or itself if the groups are sites.
+
+    Sites are few, and most hold several outcomes. How they differ shows in the folds' spread.
+    """
+    if groups is None:
+        return np.arange(len(y))
+    are_mixed = pd.Series(y).groupby(groups).nunique() > 1
+    are_sites = people_of(groups) is None and are_mixed.mean() > 0.5
+    return np.arange(len(y)) if are_sites else groups
+
+
 def guards(
     metric: Metric, by_folds: Estimate, y: np.ndarray, units: Ints, predictions: Predictions
 ) -> list[Interval]:
-    """From each tested row's outcome, unit (its group, or itself) and prediction."""
+    """From each tested row's outcome, unit (see `units_of`) and prediction."""
     score = by_folds.estimate
     if metric.name == "R2":
         shift = float(metric.of(y, predictions.predicted, 0)) - score

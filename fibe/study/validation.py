@@ -15,7 +15,7 @@ from fibe.scoring.custom import apply_scorer
 from fibe.scoring.engine import offsets
 from fibe.stats.intervals import Estimate, PairedDifference, corrected_t, paired_difference
 from fibe.study.cohort import Cohort, Patients
-from fibe.study.interval_guards import guards
+from fibe.study.interval_guards import guards, units_of
 from fibe.study.run import Job, Run, Runner
 from fibe.task import Task
 
@@ -151,7 +151,7 @@ def fold_mean(
     if metric.twin:
         visits = validation.first_visits
         rows, predictions = validation.rows[visits], validation.predictions.take(visits)
-        units = rows if patients.groups is None else patients.groups[rows]
+        units = units_of(patients.y, patients.groups)[rows]
         found = Estimate(mean, low, high)
         for guard in guards(metric.twin, found, patients.y[rows], units, predictions):
             low, high = np.fmin(low, guard.low), np.fmax(high, guard.high)

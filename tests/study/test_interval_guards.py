@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import r2_score
+from sklearn.model_selection import LeaveOneGroupOut
 
 from fibe.method.final_model import Predictions
 from fibe.metrics import METRICS
 from fibe.stats.intervals import Estimate
-from fibe.study.interval_guards import guards
+from fibe.study.interval_guards import guards, units_of
+from tests.cohorts import planted
+from tests.study.quick import study
 
 N, N_EVENTS = 400, 20
 Y = (np.arange(N) < N_EVENTS).astype(int)
@@ -48,3 +51,24 @@ def test_the_r2_guard_is_centred_on_the_pooled_value():
     predictions = Predictions(values, values[None], values[None], values[None, None])
     (guard,) = guards(METRICS["R2"], Estimate(0.6, 0.5, 0.7), y, np.arange(30), predictions)
     assert guard == pytest.approx(r2_score(y, values) + np.array([-0.1, 0.1]))
+
+
+@pytest.mark.parametrize("n_sites", [3, 8])
+@pytest.mark.parametrize("metric", ["AUC", "Accuracy", "MCC", "Brier"])
+def test_a_few_sites_do_not_count_as_a_few_patients(metric, n_sites):
+    options = {"groups": np.arange(480) % n_sites, "validation_cv": LeaveOneGroupOut()}
+    result = study(*planted(2, 480, 3), metric=metric, model_name="logistic", **options)
+    low, high = result.interval
+    assert not low <= result.findings.performance.uninformed_scores.mean() <= high
+    assert "No better than chance" not in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("n_groups", "outcome_varies", "n_units"), [(8, True, N), (8, False, 8), (40, True, 40)]
+)
+def test_groups_are_patients_if_they_are_many_or_have_one_outcome(
+    n_groups, outcome_varies, n_units
+):
+    groups = np.arange(N) // (N // n_groups)
+    y = np.arange(N) % 2 if outcome_varies else groups % 2
+    assert len(np.unique(units_of(y, groups))) == n_units
