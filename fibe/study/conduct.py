@@ -1,12 +1,10 @@
 """Carrying out a planned study: validate the run, and make one run on all rows."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from fibe.arrays import Floats, Name
+from fibe.arrays import Floats
 from fibe.checks import warn_user
+from fibe.cohort.logs import cleaning_logs
 from fibe.method.calibration import OutOfFold
 from fibe.method.outer_loop import Ledger
 from fibe.method.record import make_record
@@ -43,16 +41,16 @@ def conduct(plan: Plan, ledger: Ledger | None = None) -> Findings:
         workers.say("\n".join(record.progress_lines(with_steps=plan.verbose > 1)))
         performance = _measure(plan, runner, whole, validation)
     record.warn_if_empty()
-    about = describe_study(plan, whole)
+    left_out = cohort.left_out | whole.recipe.dropped
     return Findings(
         settings=describe_settings(plan),
-        about=about,
+        about=describe_study(plan, whole),
         predictor=whole.predictor,
         record=record,
         performance=performance,
-        stability=stability_of(validation.features, about["n_candidates"]),
-        left_out=cohort.left_out | whole.recipe.dropped,
-        cleaning_log=_cleaning_log(whole, cohort.left_out),
+        stability=stability_of(validation.features, whole.design.n_offered),
+        left_out=left_out,
+        cleaning_log=cleaning_logs(whole.recipe.rules, left_out),
         cautions=cohort.cautions + _undefined_folds(performance),
         patients=cohort.patients,
         validation=validation,
@@ -65,9 +63,8 @@ def conduct(plan: Plan, ledger: Ledger | None = None) -> Findings:
 def _run_and_validate(plan: Plan, runner: Runner) -> tuple[Run, Validation]:
     y = plan.cohort.patients.y
     everyone = np.arange(len(y))
-    runs = runner.run(
-        [Job("all", y, everyone, everyone[:0]), *jobs_for("validation", y, plan.splits)]
-    )
+    whole = Job("all", y, everyone, everyone[:0], plan.recipe)
+    runs = runner.run([whole, *jobs_for("validation", y, plan.splits)])
     return next(runs), Validation.of(plan.splits, map(held_out, runs))
 
 
@@ -111,11 +108,6 @@ def _apparent_score(plan: Plan, whole: Run) -> float:
         X = plan.cohort.frame[whole.predictor.columns].iloc[np.concatenate(folds.tests)]
         scores = score_folds(procedure.metric, procedure.task, folds.truth, predictions, X)
     return float(mean_of_defined(scores))
-
-
-def _cleaning_log(whole: Run, left_out: dict[Name, str]) -> dict[str, pd.DataFrame]:
-    """The recipe's logs, with the columns that the guards left out among the dropped ones."""
-    return replace(whole.recipe, dropped=left_out | whole.recipe.dropped).logs()
 
 
 def _undefined_folds(performance: Performance) -> list[str]:

@@ -23,12 +23,16 @@ _WAVE_VALUES = 2**25
 
 
 class Job(NamedTuple):
-    """A run to make. `name` is unique in a study; `y` is every row's outcome, maybe shuffled."""
+    """A run to make. `name` is unique in a study; `y` is every row's outcome, maybe shuffled.
+
+    `recipe` is the cleaning of exactly the training rows, if it has been learned already.
+    """
 
     name: str
     y: np.ndarray
     train: Ints
     test: Ints
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Runner:
 def prepare(cohort: Cohort, procedure: Procedure, job: Job) -> tuple[Recipe, Design]:
     """Learn the cleaning and scaling from the job's training rows, and apply them."""
     frame, groups = cohort.frame.iloc[job.train], cohort.patients.groups
-    recipe = learn_recipe(frame, clean=cohort.is_cleaned, keep=cohort.fixed_columns)
+    recipe = job.recipe or learn_recipe(frame, clean=cohort.is_cleaned, keep=cohort.fixed_columns)
     X, groups = recipe.apply(frame, warn=False), None if groups is None else groups[job.train]
     return recipe, make_design(X, job.y[job.train], groups, recipe.blocks, cohort.layout, procedure)
 
