@@ -15,7 +15,8 @@ _SERIAL = "(?:id|identifier|no|nr|nbr|num|number|code|key|name)"
 _PATIENT = re.compile(
     rf"(?:^| )(?:mrn|usubjid|{_PERSON} ?id|id ?{_PERSON})(?: |$)"
     rf"|(?:^| ){_PERSON} ?{_SERIAL}$"
-    rf"|^(?:{_PERSON}|id|pid|eid|seqn|(?:nhs|hospital|study|chart) (?:no|number)|study ?id)$"
+    # "PT" alone is the prothrombin time.
+    rf"|^(?:(?!pt$){_PERSON}|id|pid|eid|seqn|(?:nhs|hospital|study|chart) (?:no|number)|study ?id)$"
 )
 _ANYTHING = re.compile("(?:^| )(?:id|identifier|uid|uuid|guid)$")
 _ROW = re.compile(r"unnamed \d+|row ?(?:names?|no|num|number|id)?|index|obs|no|nr|")

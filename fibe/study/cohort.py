@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fibe.arrays import Ints, Name
-from fibe.checks import flag, known_names, listing
+from fibe.checks import flag, known_names, listing, warn_user
 from fibe.cohort.arguments import (
     as_frame,
     as_series,
@@ -17,9 +17,10 @@ from fibe.cohort.arguments import (
     group_codes,
     plain_name,
 )
+from fibe.cohort.columns import as_integers_if_whole
 from fibe.cohort.outcome import tidy_outcome
 from fibe.method.features import Layout, make_layout, name_list
-from fibe.study.guarding import cautions_about, columns_to_leave_out
+from fibe.study.guarding import columns_to_leave_out, giveaways, split_patients
 from fibe.task import Task, make_task
 
 MAX_SUBGROUP_LEVELS = 50
@@ -92,8 +93,9 @@ def assemble_cohort(arguments: Mapping[str, Any], kind: str | None) -> Cohort:
     outcome_name = "outcome" if outcome.name is None else str(outcome.name)
     outcome = tidy_outcome(outcome)
     rows = rows_with_outcome(outcome, is_cleaned, "score_df")
-    task = make_task(outcome.iloc[rows], kind, arguments["pos_label"])
-    y = task.encode(outcome.iloc[rows], f"The outcome '{outcome_name}'")
+    known = _without_gaps(outcome, rows)
+    task = make_task(known, kind, arguments["pos_label"])
+    y = task.encode(known, f"The outcome '{outcome_name}'")
 
     table, fixed = _with_fixed_columns(given, table, arguments["fixed_features"])
     check_finite(table, "feature_df")
@@ -109,8 +111,11 @@ def assemble_cohort(arguments: Mapping[str, Any], kind: str | None) -> Cohort:
 
     analysed = slice(None) if len(rows) == len(table) else rows
     frame = table.drop(columns=list(left_out)).iloc[analysed]
-    free = free.drop(columns=list(left_out)).iloc[analysed]
     subgroups = _subgroups(given, table, arguments["subgroups"], rows)
+    free = free.iloc[analysed]
+    cautions = split_patients(free, codes) + giveaways(free.drop(columns=list(left_out)), y, task)
+    for caution in cautions:
+        warn_user(caution)
     return Cohort(
         frame=frame,
         patients=Patients(_row_labels(given, outcome, table)[rows], rows, y, codes, subgroups),
@@ -122,7 +127,7 @@ def assemble_cohort(arguments: Mapping[str, Any], kind: str | None) -> Cohort:
         n_supplied=len(table),
         input_columns=list(table.columns),
         left_out=left_out,
-        cautions=cautions_about(free, y, task, left_out),
+        cautions=cautions,
     )
 
 
@@ -144,6 +149,14 @@ def rows_with_outcome(outcome: pd.Series, is_cleaned: bool, argument: str) -> In
             f"{is_missing.argmax() + 1}. Remove them, or set data_cleaning=True to leave them out."
         )
     return np.flatnonzero(~is_missing)
+
+
+def _without_gaps(outcome: pd.Series, rows: Ints) -> pd.Series:
+    """Gaps turn the labels 0 and 1 into 0.0 and 1.0, which this undoes."""
+    known = outcome.iloc[rows]
+    if len(rows) < len(outcome) and outcome.dtype.kind == "f":
+        return pd.Series(as_integers_if_whole(known.to_numpy(dtype=float)))
+    return known
 
 
 def _row_labels(given: Any, outcome: pd.Series, table: pd.DataFrame) -> pd.Index:

@@ -34,7 +34,17 @@ def test_row_numbers():
 
 @pytest.mark.parametrize(
     "name",
-    ["subject#", "record_id", "PatientID", "MRN", "patientid", "ID", "Patient No.", "Subject"],
+    [
+        "subject#",
+        "record_id",
+        "PatientID",
+        "MRN",
+        "patientid",
+        "ID",
+        "Patient No.",
+        "Subject",
+        "Pt #",
+    ],
 )
 def test_a_repeated_identifier_is_found(name):
     visits = np.repeat(np.arange(20), 3)
@@ -45,7 +55,7 @@ def test_a_repeated_identifier_is_found(name):
 
 def test_it_takes_both_a_name_and_many_discrete_values():
     visits = np.repeat(np.arange(20), 3)
-    names = ["patient_age", "lipid", "uric_acid", "visit_number", "COVID", "ID3", 0]
+    names = ["patient_age", "lipid", "uric_acid", "visit_number", "COVID", "ID3", "PT", "PT (%)", 0]
     table = pd.DataFrame(dict.fromkeys(names, visits) | {"site_id": visits % 4, "id": visits / 7})
     assert repeated_identifiers(table) == []
 

@@ -285,3 +285,24 @@ def test_under_balance_the_yardstick_is_still_the_majority_class():
     X, y = planted(3)
     result = study(X, y == "severe", model_name="logistic", balance=True)
     assert result.findings.performance.uninformed_scores.mean() == pytest.approx(2 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("gap", [np.nan, "?"])
+def test_a_missing_outcome_leaves_whole_labels_whole(gap, n_classes):
+    X, y = planted(n_classes, 60)
+    labels = [gap, *pd.factorize(y)[0].tolist()[1:]]
+    result = study(X, labels, data_cleaning=True, task_type="classification")
+    assert list(map(str, result.classes)) == list("012"[:n_classes])
+
+
+@pytest.mark.parametrize("in_index", [False, True])
+@pytest.mark.parametrize("is_split", [False, True])
+def test_a_patient_in_several_groups_is_a_caution(is_split, in_index):
+    X, y = planted(n_rows=60)
+    rows = np.arange(60)
+    X = X.assign(patient_id=[f"p{row // 2}" for row in rows], doctor_id=rows % 15)
+    X = X.set_index("patient_id") if in_index else X
+    result = study(X, y.to_numpy(), groups=rows % 6 if is_split else rows // 10)
+    assert ("'patient_id' occur in several groups" in result.summary()) == is_split
+    assert len(result.findings.cautions) == is_split

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE
 from sklearn.decomposition import PCA
+from sklearn.ensemble import BaggingRegressor
 from sklearn.feature_selection import SelectKBest, chi2, f_regression
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, make_scorer
@@ -28,6 +29,8 @@ CASES = [
     ({"feature_df": X.assign(b=X["b"].shift())}, "'b'.*data_cleaning"),
     ({"feature_df": X.assign(sex=["f", "m"] * 15)}, "'sex'.*data_cleaning"),
     ({"feature_df": X.assign(patient_id=ROWS // 2)}, "groups='patient_id'"),
+    ({"feature_df": X.set_axis(pd.Index(ROWS // 2, name="MRN"))}, "get_level_values.'MRN'"),
+    ({"feature_df": X.assign(subject=ROWS // 2).set_index("subject", append=True)}, "'subject'"),
     ({"feature_df": X * 0, "data_cleaning": True}, "No column is left"),
     ({"columns_names": ["a", "b"]}, "2 names"),
     ({"score_df": VALUES[1:]}, "30 rows but score_df has 29"),
@@ -56,6 +59,9 @@ CASES = [
     ({"model_name": "linearSVM"}, "model_name.*Did you mean"),
     ({"model_name": Ridge}, "model_name"),
     ({"model_name": StandardScaler()}, "classifier or a regressor"),
+    ({"model_name": Ridge(alpha=-1)}, "model_name.*'alpha'"),
+    ({"model_name": make_pipeline(PCA(-1), Ridge())}, "model_name.*'n_components'"),
+    ({"model_name": BaggingRegressor(Ridge(solver="best"))}, "model_name.*'solver'"),
     ({"model_name": "ridge", "metric": "AUC"}, "AUC"),
     ({"metric": "MEA"}, "metric"),
     ({"voting_strictness": "strcit"}, "voting_strictness.*'strict'"),
