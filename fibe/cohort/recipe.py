@@ -75,7 +75,7 @@ class Recipe:
         -------
         ndarray of shape (n_rows, n_outputs)
         """
-        needed = frame.iloc[:, _locate(list(self.rules), column_names(frame))]
+        needed = self._needed(frame)
         if not self.clean:
             return np.ascontiguousarray(_read_complete(needed).T)
         values, strays = self._read(needed)
@@ -84,6 +84,12 @@ class Recipe:
         fills = np.array([rule.fill for rule in self.rules.values()], dtype=np.float64)
         np.copyto(values, fills[:, None], where=~np.isfinite(values))
         return self._expand(values)
+
+    def mostly_missing(self, frame: pd.DataFrame) -> list[Name]:
+        """Name the kept columns that `apply` would fill in more than half of these rows."""
+        values, _ = self._read(self._needed(frame))
+        shares = (~np.isfinite(values)).mean(axis=1)
+        return [name for name, share in zip(self.rules, shares, strict=True) if share > 0.5]
 
     def restricted_to(self, names: Iterable[Name]) -> "Recipe":
         """Return a recipe for these kept columns, in this order, that knows of no others."""
@@ -112,6 +118,9 @@ class Recipe:
         }
         dropped = {column["name"]: column["reason"] for column in data["dropped"]}
         return cls(rules, dropped, data["clean"])
+
+    def _needed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.iloc[:, _locate(list(self.rules), column_names(frame))]
 
     def _read(self, frame: pd.DataFrame) -> tuple[Floats, dict[Name, list[Any]]]:
         """Return a row of numbers or label positions per column, and the cells not understood."""

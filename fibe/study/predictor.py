@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fibe.arrays import Name
+from fibe.checks import listing, warn_user
 from fibe.cohort.arguments import as_frame
 from fibe.cohort.recipe import Recipe
 from fibe.method.final_model import FinalModel, Predictions
@@ -27,7 +28,13 @@ class Predictor:
     def predict(self, rows: Any, *, warn: bool = True) -> Predictions:
         """Predict a frame by its column names, or an array with all or the selected columns."""
         frame = named_frame(rows, "X", self.input_columns, self.columns)
-        return self.model.predict(self.recipe.apply(frame, warn=warn))
+        X = self.recipe.apply(frame, warn=warn)
+        if warn and self.recipe.clean and (missing := self.recipe.mostly_missing(frame)):
+            warn_user(
+                f"Most of the rows to predict have no value of {listing(missing)}, which the model "
+                "uses. The study's typical values stand in, so these predictions are less reliable."
+            )
+        return self.model.predict(X)
 
 
 def named_frame(rows: Any, argument: str, *layouts: list[Name]) -> pd.DataFrame:

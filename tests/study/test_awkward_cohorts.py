@@ -306,3 +306,15 @@ def test_a_patient_in_several_groups_is_a_caution(is_split, in_index):
     result = study(X, y.to_numpy(), groups=rows % 6 if is_split else rows // 10)
     assert ("'patient_id' occur in several groups" in result.summary()) == is_split
     assert len(result.findings.cautions) == is_split
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gap", [np.nan, "?"])
+def test_predictions_that_rest_mostly_on_filled_values_warn(gap):
+    X, y = planted()
+    result = study(X, y, data_cleaning=True, fixed_features=TRUE, max_selected=1)
+    result.predict(X[:3].assign(a=[gap, 50, 51], unused=gap))
+    with pytest.warns(UserWarning, match="no value of 'a', which"):
+        result.predict(X[:3].assign(a=[gap, gap, 51]))
+    with pytest.warns(UserWarning, match="no value of 'b', which"):
+        fibe(X, y, data_cleaning=True, inference_data_df=X.assign(b=gap), nFold=2, verbose=False)
