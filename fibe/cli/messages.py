@@ -13,7 +13,6 @@ _PHRASES = {
     "groups=False": "--independent-rows",
     "set data_cleaning=True": "omit --no-cleaning",
     "data_cleaning=True": "cleaning on (omit --no-cleaning)",
-    "read_table(path, decimal=',')": "--decimal ','",
     "inference_data_df": "the --inference file",
     "inference_score_df": "the --inference file's outcome",
     "feature_df": "the table",
@@ -36,7 +35,8 @@ def in_terminal_terms(message: str, flags: Mapping[str, str]) -> str:
         if not (name := match["name"]):
             return match[0]
         is_a_word = name.isalpha() and name.islower()
-        if is_a_word and not (match["value"] or match["tick"] or match.start() == 0):
+        is_announced = match.start() == 0 or message.endswith("option ", 0, match.start())
+        if is_a_word and not (match["value"] or match["tick"] or is_announced):
             return match[0]
         return flags[name] + (" " if match["value"] == "=" else "")
 

@@ -27,8 +27,8 @@ _SIGNPOSTS = {
 
 def run_study(options: Mapping[str, Any]) -> None:
     out, overwrite = options["out"].expanduser(), options["overwrite"]
-    sources = [Path(file) for file in (options["file"], options["inference_data_df"]) if file]
-    check_spares(sources, files_of(out))
+    sources = filter(None, (options["file"], options["inference_data_df"]))
+    check_spares([Path(file).expanduser() for file in sources], files_of(out))
     plan = plan_from(options)
     inputs = fingerprint(plan)
     check_can_save(out, str(inputs), overwrite)

@@ -8,13 +8,13 @@ import pandas as pd
 
 from fibe.checks import known_names, listing
 from fibe.cohort.cells import fold
-from fibe.cohort.reading import read_table
+from fibe.cohort.reading import read_numbered
 
 _READING_OPTIONS = ("sheet", "header_row", "separator", "decimal", "encoding")
 
 
 def read_file(path: str | Path, options: Mapping[str, Any]) -> pd.DataFrame:
-    return read_table(path, **{name: options[name] for name in _READING_OPTIONS})
+    return read_numbered(path, **{name: options[name] for name in _READING_OPTIONS})
 
 
 def spelt_like(name: str | int, columns: Iterable[Any]) -> list[Any]:
@@ -42,9 +42,9 @@ def find_columns(values: Iterable[str], columns: Sequence[Any], option: str) -> 
 
 
 def labelled(table: pd.DataFrame, identifiers: list[Any]) -> pd.DataFrame:
-    """The table, indexed by these columns, after a `row` from 1 unless they tell all rows apart."""
+    """The table, indexed by these columns, after its `row` unless they tell all rows apart."""
     labels = table[identifiers].convert_dtypes()  # whole numbers with gaps stay whole
     if not identifiers or labels.duplicated().any():
-        labels.insert(0, "row", range(1, len(table) + 1), allow_duplicates=True)
+        labels.insert(0, "row", table.index, allow_duplicates=True)
     levels = [column for _, column in labels.items()]
     return table.set_axis(pd.MultiIndex.from_arrays(levels) if levels[1:] else pd.Index(levels[0]))

@@ -60,6 +60,19 @@ def read_table(
     UserWarning
         For each judgement worth checking, such as a row of totals that was left out.
     """
+    table = read_numbered(path, sheet, encoding, separator, decimal, header_row)
+    return table.reset_index(drop=True)
+
+
+def read_numbered(
+    path: str | os.PathLike[str],
+    sheet: str | None,
+    encoding: str | None,
+    separator: str | None,
+    decimal: str | None,
+    header_row: int | None,
+) -> pd.DataFrame:
+    """As `read_table`, indexed by each row's number from 1, counting those that are left out."""
     file, notes = Path(path).expanduser(), list[str]()
     suffix = file.suffix.lower()
     separator = _checked_separator(separator)

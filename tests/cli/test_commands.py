@@ -109,10 +109,13 @@ def test_each_prefilter_keeps_a_planted_column(name):
         ("run visits.csv --target response", "--groups 'patient_id', or --independent-rows"),
         ("run visits.csv --target response --drop patient_id", "--groups 'patient_id'"),
         ("predict results cohort.csv", "not a saved study"),
+        ("predict cohort.csv results", "it is not a folder"),
+        ("run thousands.csv --target y", "Set the option --decimal to"),
     ],
 )
 def test_a_mistake_gets_one_line(line, message):
     pd.concat([TABLE, TABLE]).to_csv("visits.csv", index=False)
+    Path("thousands.csv").write_text("x;y\n1.234;1\n2.500;2\n")
     done = command(line)
     assert done.exit_code == 1 and message in done.stderr
     assert len(done.stderr.splitlines()) == 1 and not Path("results").exists()
@@ -146,6 +149,25 @@ def test_predict_needs_only_the_model_and_spares_its_input():
     assert Path("new.csv").read_bytes() == before
     TABLE.rename(columns={"dose": "doses"}).to_csv("misspelt.csv", index=False)
     assert "Did you mean 'doses'" in command("predict shared misspelt.csv").stderr
+
+
+@pytest.mark.parametrize("empty", [0, 2])
+@pytest.mark.parametrize("form", ["NA", "separators", "blank line", "workbook"])
+def test_an_empty_row_does_not_shift_the_row_numbers(form, empty):
+    result = study()
+    result.save("results")
+    new = X[result.columns].dropna()[:4].reset_index(drop=True)
+    rows = new.drop(index=empty)
+    lines = new.to_csv(index=False, lineterminator="\n").splitlines()
+    marks = {"NA": ["NA"] * new.shape[1], "separators": [""] * new.shape[1]}
+    lines[1 + empty] = ",".join(marks.get(form, []))
+    Path("new.csv").write_text("\n".join(lines))
+    rows.reindex(new.index).to_excel("new.xlsx", index=False)
+
+    command(f"predict results new.{'xlsx' if form == 'workbook' else 'csv'}")
+    written = pd.read_csv("new_predictions.csv")
+    assert written["row"].tolist() == (rows.index + 1).tolist()
+    np.testing.assert_allclose(written["predicted"], result.predict(rows))
 
 
 def test_report_of_a_study_saved_from_python(monkeypatch):

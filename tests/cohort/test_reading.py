@@ -48,6 +48,7 @@ SAME = {
     "title": "Cohort of 2024\n\n" + CLEAN,
     "title with a comma": "Cohort, 2024;;;;\n" + EUROPEAN,
     "empty rows": CLEAN.replace("\n100", "\n,,,,\n  \n\n100") + ",,,,\n\n",
+    "double spacing": CLEAN.replace("\n", "\r\r\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "some trailing separators": CLEAN.replace("True\n", "True,\n"),
     "all trailing separators": HEADER + "\n" + BODY.replace("\n", ",\n"),

@@ -51,6 +51,7 @@ class Body:
             names=range(self.width),
             index_col=False,
             skipinitialspace=True,
+            skip_blank_lines=False,
             keep_default_na=False,
             na_values=_GAP_SPELLINGS,
             low_memory=False,

@@ -51,6 +51,7 @@ def _as_utf8(raw: bytes, encoding: str | None, notes: list[str]) -> bytes:
     from bs4 import UnicodeDammit
 
     expected = encoding or "utf-8"
+    # Left to guess, it takes a French table for Chinese wherever a detector is installed.
     decoded = UnicodeDammit(raw, user_encodings=[expected, "windows-1252", "latin-1"])
     used = codecs.lookup(decoded.original_encoding or expected).name
     if used != codecs.lookup(expected).name and not used.startswith("utf"):

@@ -30,7 +30,7 @@ class RawTable(NamedTuple):
 
 
 def tidy_table(table: RawTable, notes: list[str]) -> pd.DataFrame:
-    """Leave out what is not data, and give each column its name and type."""
+    """Leave out what is not data, and give each column its name and type, and number the rows."""
     frame = table.frame
     kept = patient_rows(frame, table.names, notes)
     if not kept.any():
@@ -42,7 +42,7 @@ def tidy_table(table: RawTable, notes: list[str]) -> pd.DataFrame:
         for position, dtype in enumerate(frame.dtypes)
         if dtype.kind == "O"
     }
-    frame = _replace_columns(frame, tidied)
+    frame = _replace_columns(frame, tidied).set_axis(np.flatnonzero(kept) + 1)
     used = [at for at, name in enumerate(table.names) if name or frame[at].notna().any()]
     return frame.iloc[:, used].set_axis(_complete([table.names[at] for at in used]), axis=1)
 

@@ -65,7 +65,8 @@ class Folder:
     def manifest(self) -> Manifest:
         """Raises ValueError unless this release can read the folder."""
         if not self._place(MANIFEST).is_file():
-            fault = f"it has no {MANIFEST}" if self.path.is_dir() else "there is no such folder"
+            absent = "it is not a folder" if self.path.exists() else "there is no such folder"
+            fault = f"it has no {MANIFEST}" if self.path.is_dir() else absent
             raise ValueError(f"'{self.path}' is not a saved study: {fault}.")
         return self._parse_manifest(self._place(MANIFEST))
 
