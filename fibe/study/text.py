@@ -4,7 +4,7 @@ import math
 import textwrap
 
 from fibe.metrics import mean_of_defined
-from fibe.report.numbers import number_text
+from fibe.report.numbers import estimate_text, number_text
 from fibe.stats.intervals import Estimate, PairedDifference
 from fibe.study.findings import Findings
 from fibe.voting import counts
@@ -28,7 +28,7 @@ def with_interval(estimate: Estimate | PairedDifference) -> str:
     value, low, high = estimate[:3]
     if math.isnan(low):
         return f"{figure(value)} (no interval)"
-    return f"{figure(value)} (95% interval {figure(low)} to {figure(high)})"
+    return estimate_text(value, low, high, label="95% interval ").replace("\N{MINUS SIGN}", "-")
 
 
 def _cohort(findings: Findings) -> list[str]:

@@ -19,6 +19,11 @@ def write_report(appraisal: Appraisal, path: str | os.PathLike[str]) -> Path:
     target = Path(path).expanduser()
     if target.is_dir():
         raise ValueError(f"'{target}' is a folder. Name a file, such as '{target / 'study.html'}'.")
+    if target.suffix.lower() not in ("", ".html", ".htm"):
+        raise ValueError(
+            f"The report is a web page, so '{target.name}' must end in .html. For a PDF, print "
+            "the page from a browser."
+        )
     if not target.parent.is_dir():
         raise ValueError(f"The folder '{target.parent}' does not exist. Create it first.")
     pictures = {name: picture(draw) for name, draw in _plots(appraisal).items()}

@@ -191,7 +191,10 @@ def test_a_loaded_study_gives_the_same_report(tmp_path):
     assert pages[0].splitlines() == pages[1].splitlines()
 
 
-@pytest.mark.parametrize(("path", "message"), [("", "is a folder"), ("no/a.html", "not exist")])
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("", "is a folder"), ("no/a.html", "not exist"), ("a.pdf", "web page"), ("a.csv", "web page")],
+)
 def test_a_bad_path_is_refused(path, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         study("noise").report(tmp_path / path)
