@@ -35,8 +35,7 @@ def make_messy_cohort(
     outcome : Series of shape (n_patients,)
         `readmitted`: "yes" for about a third of the patients, otherwise "no".
     """
-    if n_patients < 1:
-        raise ValueError(f"n_patients must be at least 1, not {n_patients}.")
+    n_patients = whole_number(n_patients, "n_patients")
     rng = np.random.default_rng(random_state)
     patients = _simulate_patients(n_patients, rng)
     readmitted = rng.random(n_patients) < expit(_log_odds(patients))

@@ -14,14 +14,9 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fibe.arrays import Flags, Floats, Ints
-from fibe.cohort.arguments import (
-    as_series,
-    check_distinct_names,
-    check_numeric,
-    check_rows_pair,
-    group_codes,
-)
-from fibe.task import Task, make_task
+from fibe.cohort.arguments import check_distinct_names, check_numeric, check_rows_pair
+from fibe.selectors.labels import checked_groups, checked_labels
+from fibe.task import CLASSIFICATION, Task, make_task
 
 
 class Training(NamedTuple):
@@ -49,26 +44,26 @@ class Selector(SelectorMixin, BaseEstimator):
             self, X, dtype=np.float64, ensure_all_finite=finite, ensure_min_samples=2
         )
 
-    def _checked(
-        self, X: Any, y: Any, groups: Any = None, kind: str | None = None, pos_label: Any = None
-    ) -> Training:
+    def _checked(self, X: Any, y: Any, groups: Any = None, kind: str | None = None) -> Training:
         """Check the arguments of `fit`. `kind` is as for `make_task`."""
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        table, outcome = self._checked_table(X), as_series(y, "y")
-        check_rows_pair(table, outcome, "X", "y")
-        if outcome.isna().any():
-            raise ValueError(
-                f"y is missing (NaN) in {outcome.isna().sum()} row(s). Remove those rows first."
-            )
-        codes = None
-        if groups is not None:
-            codes = group_codes(as_series(groups, "groups"))
-            check_rows_pair(table, codes, "X", "groups")
-        task = make_task(outcome, kind, pos_label)
+        table = self._checked_table(X)
+        outcome = checked_labels(y, "y", as_numbers=kind != CLASSIFICATION)
+        codes = None if groups is None else checked_groups(groups)
+        for argument, given, read in (("y", y, outcome), ("groups", groups, codes)):
+            if given is not None:
+                check_rows_pair(table, read, "X", argument)
+                if isinstance(X, pd.DataFrame) and isinstance(given, pd.DataFrame | pd.Series):
+                    self._check_order(X, given, argument)
+        task = make_task(outcome, kind)
         return Training(table, task.encode(outcome, "y"), codes, task)
+
+    def _check_order(self, X: pd.DataFrame, column: Any, argument: str) -> None:
+        """Raise if the indexes show that the rows were sorted or shuffled apart."""
+        check_rows_pair(X, column, "X", argument)
 
     def _names_of(self, columns: Iterable[int]) -> list[Any]:
         """Column names if `fit` was given them, otherwise the indices."""

@@ -1,6 +1,7 @@
 """Selectors that read a model's weights, after Marc Kaminski's spark-FeatureSelection."""
 
 from abc import abstractmethod
+from contextlib import nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,8 +15,9 @@ from sklearn.utils import Tags
 
 from fibe.arrays import Floats
 from fibe.checks import flag, known_names, one_of, seed_from
-from fibe.cohort.arguments import as_series
+from fibe.scoring.model import seeded
 from fibe.selectors.cutoffs import NUM_TOP_FEATURES, PERCENTILE, RANDOM_CUTOFF
+from fibe.selectors.liblinear import LIBLINEAR_LOCK, uses_liblinear
 from fibe.selectors.names import input_names, output_names
 from fibe.selectors.ranking import RankingSelector
 from fibe.selectors.weights import NORMALIZERS, checked_weights, coefficient_scores
@@ -54,15 +56,10 @@ class _WeightSelector(RankingSelector):
             model, outcome = self._default_model(data.task), data.y
         else:
             model = clone(self.estimator)
-            self._checked(X, y, kind=CLASSIFICATION if is_classifier(model) else None)
-            outcome = as_series(y, "y")  # the user's own labels, which class_weight may name
-        seed = seed_from(self.random_state)
-        seeds = {
-            name: seed
-            for name, value in model.get_params().items()
-            if name.endswith("random_state") and value is None
-        }
-        return model.set_params(**seeds).fit(X, outcome)
+            data = self._checked(X, y, kind=CLASSIFICATION if is_classifier(model) else None)
+            outcome = data.task.decode(data.y)  # the user's own labels, which class_weight may name
+        with LIBLINEAR_LOCK if uses_liblinear(model) else nullcontext():
+            return seeded(model, seed_from(self.random_state)).fit(X, outcome)
 
     def _read_model(self, X: Any) -> tuple[Any, Any]:
         model, names = self.estimator_, input_names(self)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fibe.checks import job_count, verbosity
-from fibe.cohort.arguments import check_rows_pair, plain_name
+from fibe.cohort.arguments import plain_name
 from fibe.method.design import make_design
 from fibe.method.features import make_layout
 from fibe.method.outer_loop import select
@@ -97,12 +97,11 @@ random_state, verbose
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search and vote. No group in `groups` is split between folds."""
         options = Options(vars(self), {})
-        table, outcome = X, y
-        X, y, groups, task = self._checked(table, outcome, groups, implied_kind(options))
+        table = X
+        X, y, groups, task = self._checked(table, y, groups, implied_kind(options))
         procedure = make_procedure(options, task, y)
         names = self._names_of(range(X.shape[1]))
-        if isinstance(table, pd.DataFrame):  # scikit-learn ignores the index, and integer names
-            check_rows_pair(table, outcome, "X", "y")
+        if isinstance(table, pd.DataFrame):  # scikit-learn ignores integer names
             names = [plain_name(name) for name in table.columns]
         layout = make_layout(names, self.fixed_features, self.feature_groups)
         n_searches = check_on_all_rows(procedure, Sample.of(X, y, task), groups)

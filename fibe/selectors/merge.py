@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fibe.checks import flag, listing
 from fibe.cohort.arguments import check_distinct_names
+from fibe.method.design import group_argument
 from fibe.selectors.base import Selector
 from fibe.selectors.names import input_names, output_names
 
@@ -46,7 +47,10 @@ class MergeSelector(Selector):
         use_original = flag(self.use_original, "use_original")
         if isinstance(X, pd.DataFrame):
             check_distinct_names(X.columns, "X")
-        self.selectors_ = [(name, _fitted(member, X, y, groups)) for name, member in self.selectors]
+        self.selectors_ = [
+            (name, clone(member).fit(X, y, **group_argument(member, groups)))
+            for name, member in self.selectors
+        ]
         validate_data(self, X, skip_check_array=True)
         position = {name: index for index, name in enumerate(input_names(self))}
         chosen = self._sources()
@@ -141,18 +145,6 @@ def _step(member: Any, end: int) -> Any:
 def _is_member(pair: Any) -> bool:
     is_pair = isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str)
     return is_pair and not isinstance(pair[1], type) and hasattr(_step(pair[1], -1), "get_support")
-
-
-def _fitted(member: Any, X: Any, y: Any, groups: Any) -> Any:
-    takers = [] if groups is None else _groups_parameters(member)
-    return clone(member).fit(X, y, **dict.fromkeys(takers, groups))
-
-
-def _groups_parameters(member: Any) -> list[str]:
-    """The keywords of a member's `fit` that lead to a step which takes groups."""
-    if isinstance(member, Pipeline):
-        return [f"{name}__{key}" for name, step in member.steps for key in _groups_parameters(step)]
-    return ["groups"] if has_fit_parameter(member, "groups") else []
 
 
 def _dense(table: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Checks of the labels and feature lists that the public functions take."""
+"""The check of the feature lists that the public functions take."""
 
 from numbers import Integral
 from typing import Any
@@ -8,17 +8,6 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from fibe.checks import known_names
-from fibe.cohort.arguments import as_series
-
-
-def checked_labels(values: Any, argument: str) -> pd.Series:
-    """One label per row, with none missing."""
-    labels = as_series(values, argument)
-    if labels.empty:
-        raise ValueError(f"{argument} is empty. Give a label for each row.")
-    if n_missing := labels.isna().sum():
-        raise ValueError(f"{argument} has no label in {n_missing} row(s). Remove those rows first.")
-    return labels
 
 
 def column_positions(features: Any, columns: pd.Index) -> list[int]:

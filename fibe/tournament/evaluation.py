@@ -9,12 +9,13 @@ from sklearn.utils.multiclass import unique_labels
 
 from fibe.arrays import Floats
 from fibe.checks import listing, whole_number
-from fibe.cohort.arguments import as_frame, check_numeric, check_rows_pair
+from fibe.cohort.arguments import as_frame, as_series, check_numeric, check_rows_pair
 from fibe.metrics import METRICS, Metric, Truth
 from fibe.plot_style import BLUE, GREY, new_axes, short_labels
 from fibe.scoring.sample import Sample
+from fibe.selectors.labels import checked_labels, without_gaps
 from fibe.task import CLASSIFICATION, Task, make_task
-from fibe.tournament.arguments import checked_labels, column_positions
+from fibe.tournament.arguments import column_positions
 from fibe.tournament.classifiers import XGBOOST, Classifier, find_classifier
 from fibe.tournament.judge import Judge
 from fibe.tournament.ranking import top_features
@@ -34,8 +35,9 @@ def mcc(y_true: Any, y_pred: Any) -> float:
     float
         From -1 to 1. It is 0 if either side holds a single class.
     """
-    truth, predicted = checked_labels(y_true, "y_true"), checked_labels(y_pred, "y_pred")
-    check_rows_pair(truth, predicted, "y_true", "y_pred")
+    truth = without_gaps(as_series(y_true, "y_true"), "y_true")
+    predicted = without_gaps(as_series(y_pred, "y_pred"), "y_pred")
+    check_rows_pair(y_true, y_pred, "y_true", "y_pred")
     sides = np.array(truth.tolist()), np.array(predicted.tolist())
     try:
         classes = unique_labels(*sides)
@@ -85,7 +87,10 @@ def evaluate_subset(
     chosen = _classifiers(classifiers)
     train, test = _same_columns(X_train, X_test, features)
     task = make_task(checked_labels(y_train, "y_train"), CLASSIFICATION)
-    parts = _sample(train, y_train, task, "_train"), _sample(test, y_test, task, "_test")
+    parts = (
+        _sample(X_train, train, y_train, task, "_train"),
+        _sample(X_test, test, y_test, task, "_test"),
+    )
     columns = np.hstack([part.columns for part in parts])
     sample = Sample(columns, np.concatenate([part.y for part in parts]), task)
     split = np.arange(len(train)), len(train) + np.arange(len(test))
@@ -120,7 +125,7 @@ def plot_gain(
     booster = find_classifier(XGBOOST, "classifier", _BOOSTING_ROUNDS)
     table = as_frame(X, "X")
     table = table.iloc[:, column_positions(features, table.columns)]
-    sample = _sample(table, y, make_task(checked_labels(y, "y"), CLASSIFICATION))
+    sample = _sample(X, table, y, make_task(checked_labels(y, "y"), CLASSIFICATION))
     rows, columns = np.arange(len(table)), tuple(range(table.shape[1]))
     gains = Judge.of(sample, (rows, rows[:0]), booster, _MCC, seed=0).gains(columns).totals
     shown = top_features(columns, gains, top_n)
@@ -163,10 +168,11 @@ def _same_columns(X_train: Any, X_test: Any, features: Any) -> tuple[pd.DataFram
     return train.iloc[:, positions], test.iloc[:, positions]
 
 
-def _sample(table: pd.DataFrame, y: Any, task: Task, suffix: str = "") -> Sample:
+def _sample(X: Any, table: pd.DataFrame, y: Any, task: Task, suffix: str = "") -> Sample:
+    """`table` holds the chosen columns of `X`. Only `X` tells whether the user gave an index."""
     labels = checked_labels(y, f"y{suffix}")
     check_numeric(table, f"X{suffix}")
-    check_rows_pair(table, labels, f"X{suffix}", f"y{suffix}")
+    check_rows_pair(X, y, f"X{suffix}", f"y{suffix}")
     return Sample.of(table.to_numpy(dtype=float), task.encode(labels, f"y{suffix}"), task)
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from fibe.arrays import Flags, Ints, Split
 from fibe.checks import real_number, seed_from
-from fibe.cohort.arguments import as_series, check_rows_pair, group_codes
-from fibe.tournament.arguments import checked_labels
+from fibe.cohort.arguments import check_rows_pair
+from fibe.selectors.labels import checked_groups, checked_labels
 
 # With three or more classes that share groups, a draw can leave a class on one side only.
 _MAX_DRAWS = 50
@@ -37,12 +37,12 @@ def holdout_split(
         Sorted row positions.
     """
     labels = checked_labels(y, "y")
+    units = None
     if groups is not None:
-        groups = as_series(groups, "groups")
-        check_rows_pair(labels, groups, "y", "groups")
-        groups = group_codes(groups)
+        units = checked_groups(groups)
+        check_rows_pair(y, groups, "y", "groups")
     codes, classes = pd.factorize(labels)
-    return split_codes(codes, list(classes), groups, test_size, seed_from(random_state))
+    return split_codes(codes, list(classes), units, test_size, seed_from(random_state))
 
 
 def split_codes(

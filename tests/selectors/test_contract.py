@@ -1,6 +1,7 @@
 """What every selector promises."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -49,10 +50,22 @@ X = pd.DataFrame(RNG.normal(size=(60, 4)), columns=list("abcd"), index=range(160
 Y = pd.Series(np.tile([0, 1], 30), index=X.index)
 X["c"] += 4 * Y
 GROUPS = np.arange(60) // 4
+WORDS = Y.map({0: "no", 1: "yes"})
 
 
 def each(selectors):
     return pytest.mark.parametrize("selector", list(selectors), ids=lambda s: type(s).__name__)
+
+
+def as_typed_by_hand(text):
+    return text.mask(X["a"] > 0.5, text.str.upper()).mask(X["b"] > 0.5, text + "\t")
+
+
+def learned(fitted):
+    details = ("scores_", "history_", "importance_df_", "outer_errors_", "support_")
+    return [
+        pd.DataFrame(getattr(fitted, name)).to_csv() for name in details if hasattr(fitted, name)
+    ]
 
 
 def job_parameters(selector):
@@ -124,9 +137,7 @@ def test_n_jobs_changes_nothing(selector):
     )
 
     assert list(one.get_feature_names_out()) == list(two.get_feature_names_out())
-    for detail in ("history_", "importance_df_", "outer_errors_"):
-        if hasattr(one, detail):
-            assert pd.DataFrame(getattr(one, detail)).equals(pd.DataFrame(getattr(two, detail)))
+    assert learned(one) == learned(two)
 
 
 @each(SELECTORS)
@@ -148,18 +159,63 @@ def test_input_is_never_modified(selector, form):
         (X.assign(b=np.inf), Y, "infinite values in 'b'"),
         (X.set_axis(list("abca"), axis=1), Y, "duplicate column names: 'a'"),
         (X, Y.mask(X["a"] > 1), "y is missing"),
+        (X, WORDS.mask(X["a"] > 1, "?"), "y is missing"),
         (X, Y[:50], "X has 60 rows but y has 50"),
         (X, 0 * Y, "only one class or value"),
     ],
-    ids=["text", "infinity", "twins", "no outcome", "lengths", "constant"],
+    ids=["text", "infinity", "twins", "no outcome", "a mark for none", "lengths", "constant"],
 )
 def test_bad_data_get_the_same_errors(selector, table, outcome, message):
     with pytest.raises(ValueError, match=message):
         clone(selector).fit(table, outcome)
 
 
+@each(SELECTORS)
+def test_an_outcome_is_the_same_however_it_is_typed(selector):
+    if isinstance(selector, fibe.ConsensusSelector):  # words need a classifier
+        selector = clone(selector).set_params(estimator=TREE, scoring=None)
+
+    tidy, messy = (clone(selector).fit(X, y) for y in (WORDS, as_typed_by_hand(WORDS)))
+
+    assert learned(messy) == learned(tidy)
+    if hasattr(tidy, "score"):
+        assert messy.score(X, as_typed_by_hand(WORDS).str.title()) == tidy.score(X, WORDS)
+
+
+def test_numerals_are_an_outcome_of_numbers():
+    days = (10 * X["c"]).round().astype(int)
+
+    as_text, as_numbers = (fibe.CorrelationSelector().fit(X, y) for y in (days.astype(str), days))
+
+    assert learned(as_text) == learned(as_numbers)
+
+
+@each(SELECTORS)
+def test_rows_that_were_sorted_apart_are_noticed(selector):
+    only_warns = isinstance(selector, fibe.ConsensusSelector)
+    notice = (
+        partial(pytest.warns, UserWarning) if only_warns else partial(pytest.raises, ValueError)
+    )
+    mistakes = [{"y": Y.sort_index()}]
+    if has_fit_parameter(selector, "groups"):
+        mistakes.append({"y": Y, "groups": pd.Series(GROUPS, X.index).sort_index()})
+
+    for arguments in mistakes:
+        with notice(match="different order"):
+            clone(selector).fit(X, **arguments)
+    shuffled = X.set_axis(range(59, -1, -1))
+    assert learned(clone(selector).fit(shuffled, Y.to_numpy())) == learned(
+        clone(selector).fit(X, Y)
+    )
+
+
 @each(selector for selector in SELECTORS if has_fit_parameter(selector, "groups"))
-def test_no_group_is_on_both_sides_of_a_split(selector, monkeypatch):
+@pytest.mark.parametrize(
+    "groups",
+    [GROUPS, as_typed_by_hand("p" + pd.Series(GROUPS, X.index).astype(str))],
+    ids=["numbers", "typed by hand"],
+)
+def test_no_group_is_on_both_sides_of_a_split(selector, groups, monkeypatch):
     shared, build = [], SubsetScorer.__init__
 
     def spy(self, sample, splits, *arguments, **options):
@@ -170,7 +226,7 @@ def test_no_group_is_on_both_sides_of_a_split(selector, monkeypatch):
     monkeypatch.setattr(SubsetScorer, "__init__", spy)
     marked = X.assign(a=GROUPS)
 
-    clone(selector).fit(marked, Y, groups=GROUPS)
+    clone(selector).fit(marked, Y, groups=groups)
     assert shared and not any(shared)
     clone(selector).fit(marked, Y)
     assert any(shared)

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,3 +76,16 @@ def test_named_weights_match_by_name():
 def test_bad_models_and_weights_are_refused(selector, message):
     with pytest.raises(ValueError, match=message):
         selector.fit(FRAME, SPECIES)
+
+
+def test_fits_in_several_threads_equal_a_fit_alone():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(80, 1500)), np.tile([0, 1], 40)
+
+    def scores(_):
+        return LRSelector(random_state=0).fit(X, y).scores_
+
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(scores, range(8)))
+
+    np.testing.assert_array_equal(together, [scores(None)] * 8)

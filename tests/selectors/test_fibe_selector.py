@@ -4,17 +4,10 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fibe import FIBESelector
 from tests.cohorts import TRUE, planted
 from tests.study.quick import study
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@parametrize_with_checks([FIBESelector(cv=2, n_jobs=1)])
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -66,9 +59,3 @@ def test_it_can_be_tuned_in_a_pipeline():
 def test_errors_use_the_selectors_own_names(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         FIBESelector(**options).fit(*planted())
-
-
-def test_an_outcome_in_another_order_is_refused():
-    X, y = planted()
-    with pytest.raises(ValueError, match="different order"):
-        FIBESelector().fit(X, y[::-1])

@@ -47,7 +47,7 @@ def test_mcc_matches_sklearn(pairs):
         (([0, 1], [0], 1, 2), "2 rows but y_pred has 1"),
         (([0, 1], [0.2, 0.9], 1, 2), "not probabilities"),
         (([0, 1], ["0", "1"], 1, 2), "mix of text and numbers"),
-        (([0, np.nan], [0, 1], 1, 2), "y_true has no label"),
+        (([0, np.nan], [0, 1], 1, 2), "y_true is missing"),
         (([0, 1], [0, 1], 3, 2), "n_total must be a whole number of at least 3"),
         (([0, 1], [0, 1], 0, 0), "n_total"),
         (([0, 1], [0, 1], -1, 2), "n_selected"),

@@ -59,7 +59,7 @@ def test_groups_of_uneven_size_approach_the_share():
         ([0, 0, 1, 1], {"groups": [1, 2, 3, 3]}, "Class '1' of y has only one group"),
         ([0, 1, 1, 2, 2, 0], {"groups": [1, 1, 2, 2, 3, 3]}, "No split of these groups"),
         ([0, 0, 1, 1], {"groups": [1, 2]}, "4 rows but groups has 2"),
-        ([0, 0, None, 1, 1], {}, "no label in 1 row"),
+        ([0, 0, None, 1, 1], {}, "y is missing .* in 1 row"),
         ([], {}, "y is empty"),
         *(([0, 0, 1, 1], {"test_size": size}, "test_size") for size in (0, 1, 20, "0.2")),
     ],

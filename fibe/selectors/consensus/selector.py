@@ -167,6 +167,13 @@ class ConsensusSelector(Selector):
             pyplot.show()
         return ax
 
+    def _check_order(self, X: pd.DataFrame, column: Any, argument: str) -> None:
+        """Only warn, since this selector promises to pair rows by position."""
+        try:
+            super()._check_order(X, column, argument)
+        except ValueError as doubt:
+            warn_user(f"{doubt} They are now paired by position.")
+
     def _kind(self) -> str | None:
         """Regression or classification, if the model or the metric says which."""
         kind = kind_of_model(self.estimator, "estimator")

@@ -9,13 +9,12 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering, SpectralClustering
 from threadpoolctl import ThreadpoolController
 
-from fibe.arrays import Floats, Ints, Subset
+from fibe.arrays import Floats, Ints, Subset, comparable
 from fibe.checks import one_of
 from fibe.parallel import stop_if_abandoned
 
 Clusterer = Callable[[Floats, int], Any]
 
-DECIMALS = 12
 _SMALLEST_AFFINITY = 1e-6  # keeps the graph connected
 _thread_pools = cache(ThreadpoolController)
 
@@ -83,7 +82,7 @@ def find_clusterers(clusterers: Any, seed: int) -> list[Clusterer]:
 
 
 def _medoid(cluster: list[int], similarity: Floats) -> int:
-    return cluster[similarity[np.ix_(cluster, cluster)].sum(axis=1).round(DECIMALS).argmax()]
+    return cluster[comparable(similarity[np.ix_(cluster, cluster)].sum(axis=1)).argmax()]
 
 
 def _labels(clusterer: Clusterer, similarity: Floats, n_clusters: int) -> Ints:

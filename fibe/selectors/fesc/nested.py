@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fibe.arrays import Floats, Ints, Split
+from fibe.arrays import Floats, Ints, Split, comparable
 from fibe.metrics import METRICS
 from fibe.parallel import Workers
 from fibe.scoring.model import Model
 from fibe.scoring.sample import Sample
 from fibe.scoring.scorer import Objective, SubsetScorer
-from fibe.selectors.fesc.clustering import DECIMALS, Consensus, Selection
+from fibe.selectors.fesc.clustering import Consensus, Selection
 from fibe.selectors.split_fit import as_model_sees, usable_splits
 
 
@@ -99,7 +99,7 @@ def nested_splits(
 def winning_fold(folds: list[OuterFold]) -> int:
     """The lowest outer error; then the lowest inner error, the fewest features, the earliest."""
     standings = [
-        (*np.round([fold.error, fold.inner_error], DECIMALS), len(fold.selection.features), at)
+        (*comparable([fold.error, fold.inner_error]), len(fold.selection.features), at)
         for at, fold in enumerate(folds)
         if fold.feasible
     ]
@@ -108,7 +108,7 @@ def winning_fold(folds: list[OuterFold]) -> int:
 
 def _outer_fold(outer: _Trial, *inner: _Trial) -> OuterFold:
     inner_errors = np.column_stack([trial.errors for trial in inner])
-    means = inner_errors.mean(axis=1).round(DECIMALS)
+    means = comparable(inner_errors.mean(axis=1))
     feasible = np.flatnonzero(~np.isnan(means) & ~np.isnan(outer.errors)).tolist()
     if not feasible:
         return OuterFold(inner_errors, [], None, Selection([], ()), np.nan)

@@ -6,12 +6,15 @@ import numpy as np
 from pandas.api.types import is_list_like
 from sklearn.base import ClassifierMixin
 from sklearn.ensemble import VotingClassifier
+from sklearn.metrics import accuracy_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fibe.checks import job_count, seed_from, verbosity, warn_user, whole_number
+from fibe.cohort import cells
+from fibe.cohort.arguments import check_rows_pair
 from fibe.folds import check_cv
 from fibe.models.catalogue import find_model
 from fibe.scoring.model import Model, seeded
@@ -20,6 +23,7 @@ from fibe.selectors.base import Selector
 from fibe.selectors.fesc.clustering import Consensus, find_clusterers
 from fibe.selectors.fesc.nested import OuterFold, Search, nested_splits, winning_fold
 from fibe.selectors.fesc.outputs import performance_lines, plot_errors
+from fibe.selectors.labels import checked_labels
 from fibe.selectors.split_fit import for_all_classes
 from fibe.task import CLASSIFICATION, Task
 
@@ -112,6 +116,15 @@ class FeSCSelector(ClassifierMixin, Selector):
         check_is_fitted(self, "estimator_")
         table = validate_data(self, X, dtype=np.float64, reset=False)
         return self.estimator_.predict(table[:, self.support_])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The final model's accuracy. Labels match whatever their spacing and letter case."""
+        predicted, labels = self.predict(X), checked_labels(y, "y")
+        check_rows_pair(X, y, "X", "y")
+        sides = [side.tolist() for side in (labels, predicted)]
+        if all(isinstance(side[0], str) for side in sides):
+            sides = [list(map(cells.fold, side)) for side in sides]
+        return float(accuracy_score(*sides, sample_weight=sample_weight))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the winning outer fold's inner errors, a box for each feasible candidate."""
