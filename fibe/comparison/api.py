@@ -67,7 +67,8 @@ def compare(
         plan.n_jobs, threads=True, verbose=plan.verbose > 0, total=total, unit="task"
     ) as bar:
         validations = {name: entrant.validate(bar) for name, entrant in entrants.items()}
-    comparison = summarise(plan, validations)
+    stabilities = {name: entrants[name].stability(each) for name, each in validations.items()}
+    comparison = summarise(plan, validations, stabilities)
     if plan.verbose:
         print(comparison.summary())
     return comparison
@@ -106,4 +107,6 @@ def _name_of(candidate: Any) -> str:
         return ", ".join(["FIBE", *(f"{name}={value}" for name, value in candidate.items())])
     if hasattr(candidate, "steps"):
         return " + ".join(type(step).__name__ for _, step in candidate.steps)
-    return candidate if isinstance(candidate, str) else type(candidate).__name__
+    if isinstance(candidate, str):
+        return candidate
+    return (candidate if isinstance(candidate, type) else type(candidate)).__name__

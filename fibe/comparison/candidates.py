@@ -1,21 +1,24 @@
 """The kinds of procedure that `compare` takes, each ready to be validated."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from fibe.api import plan_study
-from fibe.checks import listing, nearest, one_of
+from fibe.checks import listing, nearest
 from fibe.comparison.rivals import run_estimator, run_lasso
-from fibe.method.procedure import Procedure
+from fibe.method.procedure import Options, Procedure, implied_kind
 from fibe.models.catalogue import find_model, kind_of_model
 from fibe.parallel import Workers
 from fibe.scoring.model import is_selector
 from fibe.selectors.fibe_selector import FIBESelector
+from fibe.selectors.liblinear import uses_liblinear
+from fibe.stats.stability import stability_of
 from fibe.study.cohort import Cohort
 from fibe.study.plan import OWN_NAMES, Plan
-from fibe.study.run import Job, Runner
+from fibe.study.run import Job, Runner, prepare
 from fibe.study.validation import HeldOut, Validation, held_out, jobs_for
 
 LASSO, ALL_FEATURES = "LASSO", "All features"
@@ -34,6 +37,7 @@ class Candidate:
 
     plan: Plan
     rival: Callable[[Cohort, Procedure, Job], HeldOut] | None = None
+    needs_processes: bool = False
 
     @property
     def n_tasks(self) -> int:
@@ -44,7 +48,8 @@ class Candidate:
     def validate(self, bar: Workers) -> Validation:
         cohort, procedure, splits = self.plan.cohort, self.plan.procedure, self.plan.splits
         jobs = jobs_for("validation", cohort.patients.y, splits)
-        workers = bar.with_pool(self.plan.n_jobs, threads=procedure.model.is_compiled)
+        threads = procedure.model.is_compiled and not self.needs_processes
+        workers = bar.with_pool(self.plan.n_jobs, threads=threads)
         if self.rival:
             return Validation.of(
                 splits, workers.map(self.rival, [(cohort, procedure, j) for j in jobs])
@@ -55,32 +60,54 @@ class Candidate:
         workers.advance(0 if procedure.searches else len(splits))
         return validation
 
+    def stability(self, validation: Validation) -> float:
+        """How far the folds agree; NaN if each kept all that its own cleaning left."""
+        cohort, plain = self.plan.cohort, replace(self.plan.procedure, prefilter=None)
+        jobs = jobs_for("validation", cohort.patients.y, self.plan.splits)
+        pairs = zip(jobs, validation.features, strict=True)
+        if all(len(kept) == prepare(cohort, plain, job)[1].n_offered for job, kept in pairs):
+            return math.nan
+        n_candidates = len(cohort.layout.members(self.plan.recipe.blocks)) - len(
+            cohort.layout.fixed
+        )
+        return stability_of(validation.features, n_candidates).estimate
+
 
 def make_candidate(name: str, candidate: Any, plan: Plan, shared: Mapping[str, Any]) -> Candidate:
     """Check a candidate. `plan` is that of the `shared` arguments, and supplies the folds."""
+    if isinstance(candidate, type):
+        raise ValueError(f"The candidate '{name}' needs brackets: {candidate.__name__}().")
     if isinstance(candidate, FIBESelector):
+        if (kind := kind_implied(candidate)) not in (None, plan.cohort.task.kind):
+            raise ValueError(
+                f"The candidate '{name}' is for {kind}, but the study is {plan.cohort.task.kind}. "
+                "Change it, or set task_type."
+            )
         candidate = _settings_of(candidate)
     if isinstance(candidate, Mapping):
         return Candidate(_plan_with(name, candidate, plan, shared))
-    if isinstance(candidate, str):
-        if one_of(candidate, (LASSO, ALL_FEATURES), f"candidates['{name}']") == LASSO:
-            return Candidate(plan, run_lasso)
+    spelling = candidate.strip().lower() if isinstance(candidate, str) else None
+    if spelling == LASSO.lower():
+        return Candidate(plan, run_lasso)
+    if spelling == ALL_FEATURES.lower():
         return Candidate(_without_search(plan, prefilter=None))
     if is_selector(candidate):
         return Candidate(_without_search(plan, prefilter=candidate))
     if not hasattr(candidate, "predict"):
         raise ValueError(
-            f"The candidate '{name}' is a {type(candidate).__name__}. Pass a dict of fibe() "
-            "settings, a selector, a classifier or regressor, or a pipeline."
+            f"The candidate '{name}' cannot be {candidate!r}."
+            f"{nearest(spelling, (LASSO, ALL_FEATURES))} Each is a selector, a classifier or "
+            "regressor, a pipeline, a baseline's name or a dict of fibe() settings, as in "
+            "{'FIBE': {}, 'At most 3': {'max_selected': 3}}."
         )
     model = find_model(candidate, plan.cohort.task.kind, f"candidates['{name}']")
-    return Candidate(plan, partial(run_estimator, model.learners[0]))
+    return Candidate(plan, partial(run_estimator, model.learners[0]), uses_liblinear(candidate))
 
 
 def kind_implied(candidate: Any) -> str | None:
-    """Regression or classification, if the candidate's model says which."""
+    """Regression or classification, if the candidate says which."""
     if isinstance(candidate, FIBESelector):
-        candidate = _settings_of(candidate)
+        return implied_kind(Options(vars(candidate), {}))
     if isinstance(candidate, Mapping):
         model = candidate.get("model_name")
     else:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fibe.arrays import Name
 from fibe.metrics import mean_of_defined
-from fibe.stats.stability import stability_of
+from fibe.report.numbers import estimate_text
 from fibe.study.plan import Plan
 from fibe.study.text import figure
 from fibe.study.validation import Validation, fold_mean, fold_scores
@@ -60,7 +60,7 @@ class Comparison:
                 "Features": table["n_features"].round(1),
                 "Stability": table["stability"].round(2),
                 f"Minus {table.index[0]}": ["", *_with_intervals(table[_DIFFERENCE[:3]])[1:]],
-                "p": table["p_value"].round(3),
+                "p": table["p_value"].map(_p_cell, na_action="ignore"),
             }
         ).rename_axis(None)
         return (
@@ -80,17 +80,18 @@ class Comparison:
         return f"{self.metric} ({'higher' if self.higher_is_better else 'lower'} is better)"
 
 
-def summarise(plan: Plan, validations: dict[str, Validation]) -> Comparison:
+def summarise(
+    plan: Plan, validations: dict[str, Validation], stabilities: dict[str, float]
+) -> Comparison:
     """Score every procedure by the plan's metric."""
     cohort, metric = plan.cohort, plan.procedure.metric
     scores = {name: fold_scores(metric, cohort, each) for name, each in validations.items()}
     reference, first = next(iter(validations.items()))
-    n_candidates = len(cohort.layout.members(plan.recipe.blocks)) - len(cohort.layout.fixed)
     rows = {
         name: (
             *fold_mean(metric, scores[name], each, cohort.patients)[:3],
             np.mean([len(features) for features in each.features]),
-            stability_of(each.features, n_candidates).estimate,
+            stabilities[name],
         )
         for name, each in validations.items()
     }
@@ -119,4 +120,8 @@ def summarise(plan: Plan, validations: dict[str, Validation]) -> Comparison:
 
 
 def _with_intervals(estimates: pd.DataFrame) -> list[str]:
-    return [f"{figure(a)} ({figure(b)} to {figure(c)})" for a, b, c in estimates.to_numpy()]
+    return [estimate_text(*row).replace("\N{MINUS SIGN}", "-") for row in estimates.to_numpy()]
+
+
+def _p_cell(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

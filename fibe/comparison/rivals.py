@@ -19,6 +19,7 @@ from fibe.metrics import by_output
 from fibe.scoring.model import Learner, Output, final_step
 from fibe.scoring.probabilities import through_sigmoid
 from fibe.scoring.sklearn_engine import outputs_of
+from fibe.selectors.liblinear import LIBLINEAR_LOCK
 from fibe.study.cohort import Cohort
 from fibe.study.run import Job, prepare
 from fibe.study.validation import HeldOut
@@ -94,7 +95,9 @@ def _logistic_lasso(
         max_iter=1000,
         random_state=seed,
         use_legacy_attributes=False,
-    ).fit(X, side)
+    )
+    with LIBLINEAR_LOCK:
+        lasso.fit(X, side)
     return np.r_[lasso.intercept_, lasso.coef_.ravel()]
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from matplotlib import pyplot as plt
@@ -7,7 +9,7 @@ from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegression
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 from fibe import CorrelationSelector, FIBESelector, compare
 from tests.cohorts import TRUE, planted
@@ -130,6 +132,10 @@ def test_rare_events_and_missing_outcomes():
         ([{}, "laso"], {}, "Did you mean 'LASSO'"),
         ([{}, StandardScaler()], {}, "StandardScaler"),
         ([{}, Ridge], {}, "Ridge"),
+        ([CorrelationSelector], {}, r"needs brackets: CorrelationSelector\(\)"),
+        (["FIBE"], {}, "'FIBE': {}"),
+        ({"max_selected": 3}, {}, "cannot be 3"),
+        ([FIBESelector(task="classification")], {"metric": "MAE"}, "is for classification"),
         ([{}, Ridge(), SVC()], {}, "is for classification"),
     ],
 )
@@ -146,3 +152,43 @@ def test_fixed_features_alone_are_a_baseline():
     oracle = make_pipeline(StandardScaler(), Ridge())
     expected = -cross_val_score(oracle, X[["a"]], y, cv=FOLDS, scoring="neg_mean_absolute_error")
     np.testing.assert_allclose(alone, expected)
+
+
+@pytest.mark.parametrize("options", [{"task": "classification"}, {"scoring": "Accuracy"}])
+def test_a_selectors_task_makes_classes_of_numbers(options):
+    X, y = planted(3, n_rows=60, n_columns=4)
+    grades = y.factorize()[0]
+    assert compared(X, grades, [FIBESelector(**options)]).metric == "Accuracy"
+
+
+@pytest.mark.parametrize(
+    "rival", ["LASSO", LinearSVC(penalty="l1", C=10, max_iter=100_000)], ids=str
+)
+def test_n_jobs_changes_no_rival(rival):
+    X, y = planted(2, n_rows=90, n_columns=4)
+    X = np.column_stack([X, X, np.random.default_rng(0).normal(size=(90, 600))])
+    one, two = (compared(X, y, [rival], metric="LogLoss", n_jobs=n) for n in (1, 2))
+    assert one.fold_scores.equals(two.fold_scores) and one.features == two.features
+
+
+def test_a_column_that_cleaning_drops_in_one_fold_is_no_unstable_selection():
+    X, y = planted(n_rows=60, n_columns=4)
+    X["rare"] = 0.0
+    X.loc[next(FOLDS.split(X))[1], "rare"] = np.arange(20) % 3
+    comparison = compared(X, y, ["All features", Ridge()], data_cleaning=True)
+    assert [len(names) for names in comparison.features["Ridge"]] == [4, 5, 5]
+    assert comparison.table["stability"].isna().all()
+
+
+def test_stability_counts_a_candidates_own_features():
+    X, y = planted(n_columns=8, noise=3)
+    own = {"fixed_features": TRUE, "min_gain": 0}
+    expected = study(X, y, cv=FOLDS, **own).stability
+    assert compared(X, y, {"own": own}).table.loc["own", "stability"] == pytest.approx(expected)
+
+
+def test_the_summary_rounds_a_difference_as_its_interval_and_shows_no_p_of_zero():
+    comparison = compared(*planted(), ["All features", Ridge()])
+    columns = ["difference", "difference_low", "difference_high", "p_value"]
+    comparison.table.loc["Ridge", columns] = [-3.55e-6, -0.01281, 0.01279, 2e-5]
+    assert re.search(r" 0\.0000 \(-0\.0128 to 0\.0128\) +<0\.001", comparison.summary())
