@@ -82,18 +82,16 @@ class LRSelector(_WeightSelector):
         "scaleCoefficients",
         "whether to multiply by each feature's largest absolute value",
         TypeConverters.toBoolean,
+        False,
     )
     normalize, getNormalize, setNormalize = declare(
-        "normalize", "what divides the scores: 'max' or 'sum'", TypeConverters.toString
+        "normalize", "what divides the scores: 'max' or 'sum'", TypeConverters.toString, "max"
     )
 
     def getCoefficientMatrix(self) -> DenseMatrix:
         """Get the coefficients, classes by features."""
         rows = np.atleast_2d(self._required("coefficientMatrix"))
         return DenseMatrix(rows.shape[0], rows.shape[1], rows.ravel(order="F"))
-
-    def _defaults(self) -> dict[str, Any]:
-        return super()._defaults() | {"scaleCoefficients": False, "normalize": "max"}
 
     def _score(self, dataset: DataFrame, names: list[str], cutoff: Cutoff) -> Scored:
         normalize = one_of(self.getNormalize(), NORMALIZERS, "normalize")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from pyspark.ml.param import TypeConverters
 from pyspark.sql import DataFrame
@@ -73,11 +73,11 @@ class CorrelationSelector(_Filter):
     _model = CorrelationSelectorModel
 
     correlationType, getCorrelationType, setCorrelationType = declare(
-        "correlationType", "the correlation: 'spearman' or 'pearson'", TypeConverters.toString
+        "correlationType",
+        "the correlation: 'spearman' or 'pearson'",
+        TypeConverters.toString,
+        "spearman",
     )
-
-    def _defaults(self) -> dict[str, Any]:
-        return super()._defaults() | {"correlationType": "spearman"}
 
     def _score(self, dataset: DataFrame, names: list[str], cutoff: Cutoff) -> Scored:
         scorer = CORRELATIONS[one_of(self.getCorrelationType(), CORRELATIONS, "correlationType")]
@@ -88,11 +88,8 @@ class _BinnedFilter(_Filter):
     _gain: ClassVar[Callable[..., Floats]]
 
     numBins, getNumBins, setNumBins = declare(
-        "numBins", "the number of quantile bins, or 0 for no binning", TypeConverters.toInt
+        "numBins", "the number of quantile bins, or 0 for no binning", TypeConverters.toInt, 10
     )
-
-    def _defaults(self) -> dict[str, Any]:
-        return super()._defaults() | {"numBins": 10}
 
     def _score(self, dataset: DataFrame, names: list[str], cutoff: Cutoff) -> Scored:
         n_bins = checked_bins(self.getNumBins() or None, cutoff, "numBins")

@@ -27,13 +27,13 @@ class VectorMerger(Stage, Transformer):
     """
 
     inputCols, getInputCols, setInputCols = declare(
-        "inputCols", "the vector columns to merge", TypeConverters.toListString
+        "inputCols", "the vector columns to merge", TypeConverters.toListString, ()
     )
     useFeaturesCol, getUseFeaturesCol, setUseFeaturesCol = declare(
-        "useFeaturesCol", "whether values come from featureCol", TypeConverters.toBoolean
+        "useFeaturesCol", "whether values come from featureCol", TypeConverters.toBoolean, True
     )
     featureCol, getFeatureCol, setFeatureCol = declare(
-        "featureCol", "the original vector column", TypeConverters.toString
+        "featureCol", "the original vector column", TypeConverters.toString, "features"
     )
     getFeaturesCol, setFeaturesCol = getFeatureCol, setFeatureCol
 
@@ -42,9 +42,6 @@ class VectorMerger(Stage, Transformer):
         if "featuresCol" in parameters:
             parameters["featureCol"] = parameters.pop("featuresCol")
         return super().setParams(**parameters)
-
-    def _defaults(self) -> dict[str, Any]:
-        return {"inputCols": [], "useFeaturesCol": True, "featureCol": "features"}
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         if not self.getInputCols():

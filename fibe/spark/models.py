@@ -1,12 +1,10 @@
 """Fitted selectors: they add a vector column with the selected features, best first."""
 
-from typing import Any
-
 from pyspark.ml import Model
 from pyspark.ml.param import TypeConverters
 from pyspark.sql import DataFrame
 
-from fibe.spark.stage import Stage, declare
+from fibe.spark.stage import Declaration, Stage, declare
 from fibe.spark.vectors import append_slots, check_output_is_new, read_slots
 
 
@@ -14,19 +12,16 @@ class FeaturesStage(Stage):
     """A stage that reads one vector column."""
 
     featuresCol, getFeaturesCol, setFeaturesCol = declare(
-        "featuresCol", "the vector column to select from", TypeConverters.toString
+        "featuresCol", "the vector column to select from", TypeConverters.toString, "features"
     )
-
-    def _defaults(self) -> dict[str, Any]:
-        return {"featuresCol": "features"}
 
 
 class SelectorModel(FeaturesStage, Model):
     """The scores and the selection that a selector learned."""
 
-    names = declare("names", "each feature's name", TypeConverters.toListString).param
-    scores = declare("scores", "each feature's score", TypeConverters.toListFloat).param
-    selection = declare("selection", "the indices kept", TypeConverters.toListInt).param
+    names = Declaration("each feature's name", TypeConverters.toListString)
+    scores = Declaration("each feature's score", TypeConverters.toListFloat)
+    selection = Declaration("the indices kept", TypeConverters.toListInt)
 
     @property
     def featureImportances(self) -> dict[str, float]:
@@ -48,10 +43,11 @@ class SelectorModel(FeaturesStage, Model):
 
 
 def _check_like_training(names: list[str], trained: list[str], source: str) -> None:
+    renamed = {name for name, before in zip(names, trained, strict=False) if name != before}
     if len(names) != len(trained):
         problem = f"vectors of length {len(names)}, but the model was fitted on {len(trained)}"
-    elif names != trained and set(names) == set(trained):
-        problem = "the features that the model was fitted on, but in another order"
+    elif renamed.intersection(trained):
+        problem = "features that the model was fitted on, but in another order"
     else:
         return
     raise ValueError(f"Column '{source}' has {problem}. Assemble it as you did for fit.")

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from pyspark.ml import Estimator
 from pyspark.ml.param import TypeConverters
@@ -24,35 +24,32 @@ class Selector(FeaturesStage, Estimator):
     _model: ClassVar[type[SelectorModel]]
 
     labelCol, getLabelCol, setLabelCol = declare(
-        "labelCol", "the numeric outcome column", TypeConverters.toString
+        "labelCol", "the numeric outcome column", TypeConverters.toString, "label"
     )
     selectorType, getSelectorType, setSelectorType = declare(
         "selectorType",
         "the cut-off: 'percentile', 'numTopFeatures' or 'randomCutOff'",
         TypeConverters.toString,
+        "percentile",
     )
     numTopFeatures, getNumTopFeatures, setNumTopFeatures = declare(
-        "numTopFeatures", "the number of features to keep", TypeConverters.toInt
+        "numTopFeatures", "the number of features to keep", TypeConverters.toInt, NUM_TOP_FEATURES
     )
     percentile, getPercentile, setPercentile = declare(
-        "percentile", "the fraction of features to keep, from 0 to 1", TypeConverters.toFloat
+        "percentile",
+        "the fraction of features to keep, from 0 to 1",
+        TypeConverters.toFloat,
+        PERCENTILE,
     )
     randomCutOff, getRandomCutOff, setRandomCutOff = declare(
         "randomCutOff",
         "the fraction to keep of the features that score below the probe",
         TypeConverters.toFloat,
+        RANDOM_CUTOFF,
     )
-    seed, getSeed, setSeed = declare("seed", "the seed of the random probe", TypeConverters.toInt)
-
-    def _defaults(self) -> dict[str, Any]:
-        return super()._defaults() | {
-            "labelCol": "label",
-            "selectorType": "percentile",
-            "numTopFeatures": NUM_TOP_FEATURES,
-            "percentile": PERCENTILE,
-            "randomCutOff": RANDOM_CUTOFF,
-            "seed": 0,
-        }
+    seed, getSeed, setSeed = declare(
+        "seed", "the seed of the random probe", TypeConverters.toInt, 0
+    )
 
     @abstractmethod
     def _score(self, dataset: DataFrame, names: list[str], cutoff: Cutoff) -> Scored:

@@ -1,46 +1,62 @@
 """What every stage shares: parameters as keywords, getters and setters, saving and loading."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
-from pyspark.ml.param import Param, Params
+from pyspark.ml.param import Param
 from pyspark.ml.param.shared import HasOutputCol
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 
 from fibe.checks import nearest
 
 
-class Declared(NamedTuple):
-    """A parameter with its getter and its setter."""
+class Declaration(NamedTuple):
+    """A parameter in the body of a class. Each stage replaces it with a `Param` of its own."""
 
-    param: Param
-    getter: Callable[..., Any]
-    setter: Callable[..., Any]
+    doc: str
+    converter: Callable[[Any], Any]
+    default: Any = None
 
 
-def declare(name: str, doc: str, converter: Callable[[Any], Any]) -> Declared:
-    """Make a parameter and its two methods, to be unpacked in the body of a class."""
+def declare(
+    name: str, doc: str, converter: Callable[[Any], Any], default: Any = None
+) -> tuple[Declaration, Callable[..., Any], Callable[..., Any]]:
+    """Make a parameter, its getter and its setter, to be unpacked in the body of a class."""
 
-    def getter(self: Params) -> Any:
+    def getter(self: Stage) -> Any:
         return self.getOrDefault(name)
 
     def setter(self: Stage, value: Any) -> Any:
         return self.setParams(**{name: value})
 
     getter.__doc__, setter.__doc__ = f"Get {doc}.", f"Set {doc}, and return the stage."
-    return Declared(Param(Params._dummy(), name, doc, converter), getter, setter)
+    return Declaration(doc, converter, default), getter, setter
 
 
 class Stage(HasOutputCol, DefaultParamsReadable, DefaultParamsWritable):
-    """A stage whose whole state is in its parameters, so that Spark can copy and save it."""
+    """A stage whose whole state is in its parameters, so that Spark can copy and save it.
+
+    PySpark has no public way to register a default, so a stage starts with its defaults set.
+    """
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__()
-        self._setDefault(**self._defaults())
+        for name, declared in inspect.getmembers(type(self)):
+            if isinstance(declared, Declaration):
+                setattr(self, name, Param(self, name, declared.doc, declared.converter))
+                self._set_to_default(name)
         self.setParams(**parameters)
 
-    def _defaults(self) -> dict[str, Any]:
-        return {}
+    def clear(self, param: Param) -> None:
+        """Return a parameter to its default."""
+        super().clear(param)
+        self._set_to_default(param.name)
+
+    def _set_to_default(self, name: str) -> None:
+        declared = getattr(type(self), name)
+        if isinstance(declared, Declaration) and declared.default is not None:
+            self.set(self.getParam(name), declared.default)
 
     def setParams(self, **parameters: Any) -> Self:
         """Set several parameters, and return the stage."""

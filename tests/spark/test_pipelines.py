@@ -64,6 +64,14 @@ def test_each_parameter_has_a_keyword_a_setter_and_a_getter(stage_type, paramete
         assert getattr(by_setter, f"get{title}")() == getattr(by_keyword, f"get{title}")() == value
 
 
+@pytest.mark.parametrize(("stage_type", "parameters"), PARAMETERS.items())
+def test_a_cleared_parameter_returns_to_its_default(stage_type, parameters):
+    stage = stage_type(**parameters)
+    for param in stage.params:
+        stage.clear(param)
+    assert settings(stage) == settings(stage_type()) | {"outputCol": f"{stage.uid}__output"}
+
+
 def test_a_misspelt_parameter_is_refused():
     with pytest.raises(TypeError, match="Did you mean 'numBins'"):
         stages.GiniSelector(nBins=3)
@@ -130,8 +138,9 @@ def test_nominal_attributes_are_kept(spark):
 def test_a_model_refuses_vectors_unlike_those_of_training(model, table):
     with pytest.raises(ValueError, match="length 3.*fitted on 4"):
         model.transform(table(IRIS[:, :3]))
-    with pytest.raises(ValueError, match="another order"):
-        model.transform(table(IRIS, names="dcba"))
+    for moved in ("dcba", "bcde"):
+        with pytest.raises(ValueError, match="another order"):
+            model.transform(table(IRIS, names=moved))
     with pytest.raises(ValueError, match="already exists"):
         model.transform(model.transform(table(IRIS)))
     with pytest.raises(Py4JJavaError, match="not of length 4"):
