@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from real_tables import print_table
 
 from fibe import read_table
 
@@ -52,8 +53,13 @@ def measure(folder, n_rows):
     running = seconds(run, file, out)
     predicting = seconds(command, "predict", out, file, "--out", out / "new.csv")
     return (
-        f"| {n_rows:,} | {file.stat().st_size / 1e6:.1f} | {reading:.2f} | {running:.1f} "
-        f"| {reading / running:.0%} | {predicting:.1f} | {reading / predicting:.0%} |"
+        f"{n_rows:,}",
+        f"{file.stat().st_size / 1e6:.1f}",
+        f"{reading:.2f}",
+        f"{running:.1f}",
+        f"{reading / running:.0%}",
+        f"{predicting:.1f}",
+        f"{reading / predicting:.0%}",
     )
 
 
@@ -65,11 +71,11 @@ def main():
         folder = Path(name)
         write_cohort(folder / "warm.csv", 100)
         run(folder / "warm.csv", folder / "warm")  # fills the cache of compiled code
-        print("| Rows | MB | Reading (s) | `run` (s) | Share | `predict` (s) | Share |")
-        print("| ---: " * 7 + "|")
-        for n_rows in (300, megabytes * 10**6 // BYTES_PER_ROW):
-            print(measure(folder, n_rows), flush=True)
-    print(f"\n`fibe --help`: {seconds(command, '--help'):.2f} s")
+        print_table(
+            ["Rows", "MB", "Reading (s)", "`run` (s)", "Share", "`predict` (s)", "Share"],
+            (measure(folder, n_rows) for n_rows in (300, megabytes * 10**6 // BYTES_PER_ROW)),
+        )
+    print(f"`fibe --help`: {seconds(command, '--help'):.2f} s")
 
 
 if __name__ == "__main__":

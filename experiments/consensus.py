@@ -11,6 +11,7 @@ import time
 
 import consensusfs
 import pandas as pd
+from real_tables import print_table
 from sklearn.datasets import load_breast_cancer, make_classification
 from sklearn.ensemble import RandomForestClassifier
 
@@ -26,17 +27,35 @@ def simulated(n_rows, n_columns):
 
 
 def measure(kind, X, y, **options):
-    """Return the seconds that a fit takes, and the best features in order."""
+    """Return the seconds that a fit takes, and the fitted selector."""
     selector = kind(RandomForestClassifier(random_state=0), n_features_to_select=N_TOP, **options)
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
         selector.fit(X, y)
-    return time.perf_counter() - start, list(selector.best_features_)
+    return time.perf_counter() - start, selector
 
 
-def compare(X, y, n_jobs):
-    ours = measure(fibe.ConsensusSelector, X, y, n_jobs=n_jobs, **AS_THE_PEER)
-    return ours, measure(consensusfs.ConsensusSelector, X, y, n_jobs=n_jobs)
+def row(X, y, n_jobs):
+    seconds, ours = measure(fibe.ConsensusSelector, X, y, n_jobs=n_jobs, **AS_THE_PEER)
+    peer_seconds, theirs = measure(consensusfs.ConsensusSelector, X, y, n_jobs=n_jobs)
+    shared = len({*ours.best_features_} & {*theirs.best_features_})
+    times = f"{seconds:.2f}", f"{peer_seconds:.2f}", f"{peer_seconds / seconds:.1f}×"
+    return f"{len(X):,} × {X.shape[1]}", n_jobs, *times, shared, order(ours, theirs)
+
+
+def order(ours, theirs):
+    """The peer's sort is not stable, so it may swap features of equal meta-score."""
+    if ours.best_features_ == theirs.best_features_:
+        return "same"
+    scores = ours.importance_df_["meta_score"]
+    is_tie = scores[ours.best_features_].tolist() == scores[theirs.best_features_].tolist()
+    return "same but for ties" if is_tie else "differs"
+
+
+def rows(tables, cores):
+    for n_jobs in cores:
+        row(*simulated(40, N_TOP + 2), n_jobs)
+        yield from (row(X, y, n_jobs) for X, y in tables)
 
 
 def main():
@@ -45,18 +64,18 @@ def main():
     parser.add_argument("--rows", type=int, default=2000, help="of the larger table")
     settings = parser.parse_args()
     tables = [load_breast_cancer(return_X_y=True, as_frame=True), simulated(settings.rows, 50)]
-    print(f"| Table | Cores | fibe, s | consensus-fs, s | Speed-up | Top {N_TOP} shared | Order |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: | --- |")
-    for n_jobs in settings.cores:
-        compare(*simulated(40, N_TOP + 2), n_jobs)
-        for X, y in tables:
-            (ours, our_top), (theirs, their_top) = compare(X, y, n_jobs)
-            print(
-                f"| {len(X):,} × {X.shape[1]} | {n_jobs} | {ours:.2f} | {theirs:.2f} "
-                f"| {theirs / ours:.1f}× | {len(set(our_top) & set(their_top))} "
-                f"| {'same' if our_top == their_top else 'differs'} |",
-                flush=True,
-            )
+    print_table(
+        [
+            "Table",
+            "Cores",
+            "fibe, s",
+            "consensus-fs, s",
+            "Speed-up",
+            f"Top {N_TOP} shared",
+            "Order",
+        ],
+        rows(tables, settings.cores),
+    )
 
 
 if __name__ == "__main__":

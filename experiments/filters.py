@@ -1,12 +1,13 @@
 """Time the filters beside scikit-learn and SciPy on one table, and print a Markdown table."""
 
 import argparse
-import time
 
 import numpy as np
+from real_tables import print_table
 from scipy.stats import rankdata
 from sklearn.feature_selection import SelectKBest, mutual_info_classif, r_regression
 from threadpoolctl import threadpool_limits
+from timing import shortest
 
 from fibe import CorrelationSelector, GiniSelector, InfoGainSelector
 
@@ -23,12 +24,8 @@ def planted_table(n_rows, n_columns):
 
 def measure(score, X, y, repeats):
     """Return the shortest CPU time, and how many planted columns lead the scores."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        scores = score(X, y)
-        times.append(time.process_time() - start)
-    return min(times), int((np.argsort(-scores)[:N_PLANTED] < N_PLANTED).sum())
+    seconds, scores = shortest(repeats, score, X, y)
+    return seconds, int((np.argsort(-scores)[:N_PLANTED] < N_PLANTED).sum())
 
 
 def fitted_scores(selector):
@@ -52,8 +49,7 @@ def main():
         "`r_regression`": measure(lambda X, y: np.abs(r_regression(X, y)), X, y, repeats=3),
     }
     print(f"{size.rows:,} rows by {size.columns:,} columns; CPU seconds on one thread.\n")
-    print(f"| Filter | Seconds | Peer | Seconds | Speed-up | Of {N_PLANTED} planted: ours, peer |")
-    print("| --- | ---: | --- | ---: | ---: | ---: |")
+    rows = []
     for name, selector, peer in [
         ("Information gain", InfoGainSelector(), mutual),
         ("Gini", GiniSelector(), mutual),
@@ -62,10 +58,10 @@ def main():
     ]:
         seconds, found = measure(fitted_scores(selector), X, y, repeats=3)
         peer_seconds, peer_found = peers[peer]
-        print(
-            f"| {name} | {seconds:.2f} | {peer} | {peer_seconds:.2f} "
-            f"| {peer_seconds / seconds:.1f}× | {found}, {peer_found} |"
-        )
+        times = f"{seconds:.2f}", peer, f"{peer_seconds:.2f}", f"{peer_seconds / seconds:.1f}×"
+        rows.append((name, *times, f"{found}, {peer_found}"))
+    planted = f"Of {N_PLANTED} planted: ours, peer"
+    print_table(["Filter", "Seconds", "Peer", "Seconds", "Speed-up", planted], rows)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from real_tables import print_table
 
 from fibe import fibe
 
@@ -16,7 +17,7 @@ SIZES = (1_000, 100_000)
 OUTCOMES = ("two classes", "three classes", "continuous")
 
 
-def time_report(outcome: str, n_rows: int) -> str:
+def time_report(outcome: str, n_rows: int) -> tuple[str, ...]:
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n_rows, 4))
     signal = X @ [1.0, -0.7, 0.5, 0] + rng.logistic(size=n_rows)
@@ -31,12 +32,12 @@ def time_report(outcome: str, n_rows: int) -> str:
         wall, cpu = time.perf_counter(), time.process_time()
         size = result.report(Path(folder, "study.html")).stat().st_size
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    return f"| {outcome} | {n_rows:,} | {wall:.1f} | {cpu:.1f} | {size / 1000:.0f} |"
+    return outcome, f"{n_rows:,}", f"{wall:.1f}", f"{cpu:.1f}", f"{size / 1000:.0f}"
 
 
 if __name__ == "__main__":
-    print("| Outcome | Patients | Seconds | CPU seconds | kB |\n| --- | --- | --- | --- | --- |")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for n_rows in SIZES:
-            for outcome in OUTCOMES:
-                print(pool.submit(time_report, outcome, n_rows).result(), flush=True)
+        print_table(
+            ["Outcome", "Patients", "Seconds", "CPU seconds", "kB"],
+            (pool.submit(time_report, kind, size).result() for size in SIZES for kind in OUTCOMES),
+        )

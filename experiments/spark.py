@@ -14,6 +14,7 @@ from pyspark.ml.feature import UnivariateFeatureSelector
 from pyspark.ml.functions import array_to_vector
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from real_tables import print_table
 
 from fibe.spark import CorrelationSelector, GiniSelector, InfoGainSelector
 
@@ -76,14 +77,14 @@ def report(spark, n_rows, n_columns):
     }
     peer_seconds = next(iter(results.values()))[0]
     print(f"{n_rows:,} cached rows by {n_columns:,} columns on `local[2]`; seconds to fit.\n")
-    print(
-        f"| Stage | Seconds | Time against the F-test | Jobs at {n_narrow} columns "
-        f"| Jobs at {n_columns} | Of {N_PLANTED} planted |"
+    widths = f"Jobs at {n_narrow} columns", f"Jobs at {n_columns}"
+    rows = [
+        (name, f"{seconds:.1f}", f"{seconds / peer_seconds:.2f}×", fewer, jobs, found)
+        for (name, (seconds, jobs, found)), fewer in zip(results.items(), narrow_jobs, strict=True)
+    ]
+    print_table(
+        ["Stage", "Seconds", "Time against the F-test", *widths, f"Of {N_PLANTED} planted"], rows
     )
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    for (name, (seconds, jobs, found)), fewer in zip(results.items(), narrow_jobs, strict=True):
-        ratio = seconds / peer_seconds
-        print(f"| {name} | {seconds:.1f} | {ratio:.2f}× | {fewer} | {jobs} | {found} |")
 
 
 if __name__ == "__main__":

@@ -5,15 +5,16 @@ time is scaled up to all of them. It gets its columns already standardised. All 
 """
 
 import argparse
-import time
 from unittest.mock import patch
 
 import numpy as np
+from real_tables import print_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import matthews_corrcoef
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
+from timing import shortest
 
 from fibe import GeneticSelector, TournamentSelector
 from fibe.datasets import make_tree_rules
@@ -56,28 +57,17 @@ def plain_loop(model, fits):
     return np.array(scores)
 
 
-def timed(repeats, function, *arguments):
-    """The shortest CPU time, and the result."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = function(*arguments)
-        times.append(time.process_time() - start)
-    return min(times), result
-
-
 def row(kind, name, X, y, n_sampled, repeats):
     selector = kind(name, random_state=0)
     fits = fits_of(selector, X, y)
     sampled = [fits[at] for at in np.random.default_rng(0).permutation(len(fits))[:n_sampled]]
-    ours, _ = timed(repeats, selector.fit, X, y)
-    seconds, scores = timed(repeats, plain_loop, PEERS[name], sampled)
+    ours, _ = shortest(repeats, selector.fit, X, y)
+    seconds, scores = shortest(repeats, plain_loop, PEERS[name], sampled)
     theirs = seconds * len(fits) / len(sampled)
     difference = np.abs(scores - [score for *_, score in sampled]).mean()
-    return (
-        f"| `{kind.__name__}` | {name} | {len(fits):,} | {len(sampled):,} | {ours:.2f} | "
-        f"{theirs:.1f} | {theirs / ours:.0f}× | {difference:.4f} |"
-    )
+    counts = f"{len(fits):,}", f"{len(sampled):,}"
+    times = f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}×"
+    return f"`{kind.__name__}`", name, *counts, *times, f"{difference:.4f}"
 
 
 def main():
@@ -86,13 +76,12 @@ def main():
     n_sampled, repeats = (100, 1) if parser.parse_args().quick else (500, 3)
     X, y = make_tree_rules(random_state=0)
     print(f"{len(X):,} rows and {X.shape[1]} features; CPU seconds, the best of {repeats}.\n")
-    print(
-        "| Search | Classifier | Fits | Fits timed in the loop | fibe | scikit-learn loop "
-        "| Speed-up | Mean gap in MCC |\n| --- | --- |" + " ---: |" * 6
-    )
+    counts, times = ("Fits", "Fits timed in the loop"), ("fibe", "scikit-learn loop", "Speed-up")
     with threadpool_limits(1):
-        for kind, name in SEARCHES:
-            print(row(kind, name, X, y, n_sampled, repeats), flush=True)
+        print_table(
+            ["Search", "Classifier", *counts, *times, "Mean gap in MCC"],
+            (row(kind, name, X, y, n_sampled, repeats) for kind, name in SEARCHES),
+        )
 
 
 if __name__ == "__main__":

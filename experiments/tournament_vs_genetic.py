@@ -9,6 +9,7 @@ import time
 
 import pandas as pd
 from joblib import Parallel, delayed
+from real_tables import print_table
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
 from threadpoolctl import threadpool_limits
@@ -62,6 +63,17 @@ def one_draw(seed):
         ]
 
 
+def row(name, results):
+    scores = [results[model] for model in ("knn", "svm", "xgboost")]
+    return (
+        name,
+        f"{results.n_selected.mean():.1f}",
+        f"{results.n_useful.mean():.1f}",
+        *(f"{score.mean():.2f} ± {score.sem():.2f}" for score in scores),
+        f"{results.seconds.mean():.2f}",
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="two draws, not twenty")
@@ -69,20 +81,14 @@ def main():
     options = parser.parse_args()
     n_draws = 2 if options.quick else 20
     draws = Parallel(options.jobs)(delayed(one_draw)(seed) for seed in range(n_draws))
-    by_method = pd.DataFrame([row for rows in draws for row in rows]).groupby("method", sort=False)
-    errors = by_method.sem()
+    by_method = pd.DataFrame([each for draw in draws for each in draw]).groupby(
+        "method", sort=False
+    )
     print(f"Means of {n_draws} draws of `make_tree_rules()`; test MCC ± its standard error.\n")
-    print("| Method | Features | Useful, of 5 | kNN | SVM | xgboost | CPU seconds |")
-    print("| --- |" + " ---: |" * 6)
-    for name, mean in by_method.mean().iterrows():
-        scores = " | ".join(
-            f"{mean[model]:.2f} ± {errors.loc[name, model]:.2f}"
-            for model in ("knn", "svm", "xgboost")
-        )
-        print(
-            f"| {name} | {mean.n_selected:.1f} | {mean.n_useful:.1f} | {scores} | "
-            f"{mean.seconds:.2f} |"
-        )
+    print_table(
+        ["Method", "Features", "Useful, of 5", "kNN", "SVM", "xgboost", "CPU seconds"],
+        (row(name, results) for name, results in by_method),
+    )
 
 
 if __name__ == "__main__":
