@@ -20,6 +20,7 @@ _REFERENCE_WORDS = {
     *("no", "n", "not", "non", "none", "never", "false", "neg", "negative", "absent", "without"),
     *("control", "controls", "ctrl", "normal", "healthy", "benign", "alive", "living"),
     *("survived", "survivor", "censored", "reference", "placebo", "free", "low"),
+    *("nein", "nee", "nej", "nei", "nie", "ne", "não", "nao", "negativ", "negativo", "négatif"),
 }
 _NEGATING_PREFIXES = ("not", "non", "no", "un")
 

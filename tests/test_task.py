@@ -11,6 +11,8 @@ from fibe.task import make_task
         (0, 1),
         (False, True),
         ("no", "yes"),
+        ("Nein", "Ja"),
+        ("ne", "ano"),
         ("notckd", "ckd"),
         ("control", "case"),
         ("Normal", "Abnormal"),
