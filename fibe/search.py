@@ -28,6 +28,8 @@ class Rules:
         How many forward steps in a row may fail to give a new best.
     min_gain : float or None
         The share of the best loss that each feature must save. None leaves it to a `Price`.
+    min_selected : int
+        Up to this many features are taken whatever they save, and no list is cut below it.
     """
 
     max_rounds: int = 3
@@ -35,6 +37,7 @@ class Rules:
     patience: int = 3
     min_gain: float | None = 0.0
     max_selected: int | None = None
+    min_selected: int = 0
 
 
 @dataclass(frozen=True)
@@ -139,18 +142,20 @@ class _Search:
             losses = self.losses([[*base, feature] for feature in options], base)
             at = first_lowest(losses)
             loss = float(losses[at])
-            if loss == math.inf or loss > self._best_plus(self.rules.tolerance + _TIE):
+            is_needed = len(current) < self.rules.min_selected
+            is_tolerable = loss <= self._best_plus(self.rules.tolerance + _TIE)
+            if loss == math.inf or not (is_needed or is_tolerable):
                 break
             current.append(options[at])
             trial.append(Step(number, "add", options[at], loss, len(current), False))
-            if loss < self._loss_to_beat(len(current)):
+            if is_needed or loss < self._loss_to_beat(len(current)):
                 self.chosen, self.best = list(current), loss
                 self.steps += [step._replace(kept=True) for step in trial]
                 trial = []
         self.steps += trial
 
     def backward(self, number: int) -> None:
-        while self.chosen and len(self.fixed) + len(self.chosen) > 1:
+        while len(self.chosen) > max(self.rules.min_selected, 0 if self.fixed else 1):
             base = self.fixed + self.chosen
             options = sorted(self.chosen, reverse=True)
             losses = self.losses([[f for f in base if f != feature] for feature in options], base)

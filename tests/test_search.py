@@ -51,6 +51,11 @@ REDUNDANT = {"a": 10, "ab": 8, "abc": 6, "bc": 5}
         pytest.param(
             {"a": 10, "ab": 9.5, "abc": 7.9}, {"min_gain": 0.1}, "abc", id="two gain together"
         ),
+        pytest.param({"a": 10, "ac": 20}, {"min_selected": 2}, "ac", id="the fewest at any loss"),
+        pytest.param({"a": 10}, {"min_selected": 3, "max_selected": 2}, "ab", id="the cap decides"),
+        pytest.param({}, {"min_selected": 9}, "abcdef", id="fewer candidates than the fewest"),
+        pytest.param(REDUNDANT, {"min_selected": 3}, "abc", id="no removal below the fewest"),
+        pytest.param(REDUNDANT, {"min_selected": 2}, "bc", id="removal down to the fewest"),
         pytest.param(REDUNDANT, {}, "bc", id="removes what became redundant"),
         pytest.param(REDUNDANT | {"bc": 6}, {}, "abc", id="an equal loss removes nothing"),
         pytest.param(REDUNDANT | {"bc": 6.5}, {"min_gain": 0.1}, "bc", id="removes a poor gain"),

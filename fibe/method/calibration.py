@@ -31,9 +31,9 @@ _HONEST_SHARE = 0.75
 class OutOfFold:
     """The final model's learners, fitted again in a run's outer folds."""
 
-    def __init__(self, design: Design, procedure: Procedure, selection: Selection) -> None:
-        sample, self.procedure = design.sample, procedure
-        self.learners = procedure.model.learners
+    def __init__(self, design: Design, selection: Selection) -> None:
+        sample, procedure = design.sample, selection.procedure
+        self.procedure, self.learners = procedure, procedure.model.learners
         self.voted = design.subset_of(design.fixed + selection.voted)
         self.folds = make_folds(sample, selection.splits, procedure.sampler, procedure.seed)
         self.own_lists: list[Subset] = []

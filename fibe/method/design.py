@@ -46,6 +46,10 @@ class Design:
         """The columns of some features, in their order."""
         return [column for feature in features for column in self.blocks[feature]]
 
+    def owners_of(self, features: list[int]) -> Ints:
+        """The feature behind each of `columns_of(features)`."""
+        return np.repeat(features, [len(self.blocks[feature]) for feature in features])
+
     def subset_of(self, features: Iterable[int]) -> Subset:
         """The same columns as the scorer takes them."""
         return tuple(sorted(self.columns_of(features)))

@@ -15,17 +15,17 @@ from fibe.scoring.sample import Sample, can_learn, folds_of_all_rows
 from fibe.scoring.sklearn_engine import fit_on_codes
 
 
-def fit_final_model(design: Design, procedure: Procedure, selection: Selection) -> FinalModel:
+def fit_final_model(design: Design, selection: Selection) -> FinalModel:
     """Fit on all the design's rows. The outer folds supply the out-of-fold scores.
 
     A shuffled outcome can leave the rows with one class, and then there is nothing to fit.
     """
-    columns = design.columns_of(design.fixed + selection.voted)
+    procedure, columns = selection.procedure, design.columns_of(design.fixed + selection.voted)
     model = blank_model(design, procedure, columns)
     if not columns or not can_learn(design.sample, np.arange(len(design.sample.y))):
         return model
     model = replace(model, members=_fit_members(design.sample, procedure, columns))
-    return OutOfFold(design, procedure, selection).calibrate(model)
+    return OutOfFold(design, selection).calibrate(model)
 
 
 def blank_model(design: Design, procedure: Procedure, columns: list[int]) -> FinalModel:

@@ -10,6 +10,7 @@ from fibe import voting
 from fibe.arrays import Floats, Ints, Split
 from fibe.folds import count_units, make_nested_splits, reseeded
 from fibe.method.design import Design
+from fibe.method.pilot import piloted
 from fibe.method.procedure import Procedure
 from fibe.method.screening import screened
 from fibe.parallel import Workers
@@ -29,8 +30,12 @@ class Ledger(Protocol):
 
 @dataclass
 class Selection:
-    """One run's searches, by stage and outer fold, and the features that they voted for."""
+    """One run's searches, by stage and outer fold, and the features that they voted for.
 
+    `procedure` is the caller's, as the run's pilot left it.
+    """
+
+    procedure: Procedure
     splits: list[Split]
     stages: list[list[Found]] = field(default_factory=list)
     voted: list[int] = field(default_factory=list)
@@ -49,16 +54,12 @@ def select(
     designs: dict[str, Design], procedure: Procedure, workers: Workers, ledger: Ledger | None = None
 ) -> dict[str, Selection]:
     """Search and vote for each named run. All their searches share one list of tasks."""
-    selections = {
-        run: Selection(_outer_splits(design, procedure, stage=0)) for run, design in designs.items()
-    }
+    starts = [(design, procedure) for design in designs.values()]
+    selections = dict(zip(designs, workers.map(_start, starts, counted=False), strict=True))
     if not procedure.searches:
         return {run: replace(selections[run], voted=designs[run].candidates) for run in designs}
     for stage in range(procedure.n_stages):
-        tasks = {
-            run: _stage_tasks(designs[run], procedure, stage, selection)
-            for run, selection in selections.items()
-        }
+        tasks = {run: _stage_tasks(designs[run], stage, selections[run]) for run in designs}
         keyed = {
             f"{run}-stage{stage + 1}-fold{fold}": task
             for run in tasks
@@ -68,15 +69,18 @@ def select(
         for run, selection in selections.items():
             selection.stages.append([next(found) for _ in tasks[run]])
     for run, selection in selections.items():
-        voted = _vote(designs[run], procedure, selection, workers)
+        voted = _vote(designs[run], selection, workers)
         selection.voted = voted[: procedure.rules.max_selected]
     return selections
 
 
-def _stage_tasks(
-    design: Design, procedure: Procedure, stage: int, selection: Selection
-) -> list[tuple]:
+def _start(design: Design, procedure: Procedure) -> Selection:
+    return Selection(piloted(design, procedure), _outer_splits(design, procedure, stage=0))
+
+
+def _stage_tasks(design: Design, stage: int, selection: Selection) -> list[tuple]:
     """The arguments of each outer fold's search. A second stage has the first one's union."""
+    procedure = selection.procedure
     splits = _outer_splits(design, procedure, stage) if stage else selection.splits
     candidates = voting.union(selection.lists) if stage else design.candidates
     trains = [train for train, _ in splits]
@@ -105,7 +109,7 @@ def _search_fold(
         return scorer.losses([design.subset_of(each) for each in sets], design.subset_of(base))
 
     if procedure.screens:
-        candidates = screened(design, train, candidates)
+        candidates = screened(design, train, candidates, procedure.rules.min_selected)
     price = procedure.price(len(train), design.n_offered)
     return search(losses, candidates, design.fixed, procedure.rules, price)
 
@@ -131,12 +135,10 @@ def _split_rows(design: Design, procedure: Procedure, stage: int, rows: Ints) ->
     return make_nested_splits(cv, procedure.task, y, groups, seed)
 
 
-def _vote(
-    design: Design, procedure: Procedure, selection: Selection, workers: Workers
-) -> list[int]:
-    lists = selection.lists
+def _vote(design: Design, selection: Selection, workers: Workers) -> list[int]:
+    procedure, lists = selection.procedure, selection.lists
     if procedure.vote == voting.BEST_FOLD:
-        return voting.by_weight(_best_list(design, procedure, selection, workers), lists)
+        return voting.by_weight(_best_list(design, selection, workers), lists)
     if procedure.vote == voting.TWO_STAGE_UNION:
         return voting.union([found.features for found in selection.stages[-1]])
     if procedure.vote == voting.TWO_STAGE_WEIGHTED:
@@ -144,14 +146,12 @@ def _vote(
     return voting.SIMPLE_VOTES[procedure.vote](lists)
 
 
-def _best_list(
-    design: Design, procedure: Procedure, selection: Selection, workers: Workers
-) -> list[int]:
+def _best_list(design: Design, selection: Selection, workers: Workers) -> list[int]:
     """The list that does best, on average, in the other outer folds' training rows."""
     lists = selection.lists
     if len(lists) < 2:
         return voting.union(lists)
-    tasks = [(design, procedure, train, lists) for train, _ in selection.splits]
+    tasks = [(design, selection.procedure, train, lists) for train, _ in selection.splits]
     losses = np.array(workers.map(_score_lists, tasks, counted=False))
     # Rows that cannot be scored give every list an infinite loss, and so say nothing.
     counts = ~np.eye(len(lists), dtype=bool) & np.isfinite(losses)

@@ -19,7 +19,7 @@ from fibe.metrics import (
     check_metric_suits,
     find_metric,
 )
-from fibe.models.catalogue import find_model, kind_of_model, with_cost
+from fibe.models.catalogue import find_model, is_linear_machine, kind_of_model, with_cost
 from fibe.scoring.custom import check_scorer
 from fibe.scoring.model import Model, is_selector
 from fibe.scoring.sample import Sample, check_sampler
@@ -29,7 +29,7 @@ from fibe.task import CLASSIFICATION, REGRESSION, Task
 from fibe.voting import TWO_STAGE_VOTES, VOTES
 
 # With this C, in place of 1, a linear machine tells features apart with less noise.
-_SHRUNKEN_C = 0.05
+USUAL_COST = 0.05
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,20 @@ class Procedure:
         return Price(n_rows, n_candidates, is_log_loss=self.task.n_classes > 0)
 
     @property
+    def has_pilot(self) -> bool:
+        """Whether each run first tries how long a list, or how large a C, its rows need."""
+        is_machine = all(map(is_linear_machine, self.model.learners))
+        return (self.screens and self.searches) or (self.shrinks and is_machine)
+
+    @property
     def screens(self) -> bool:
-        """Whether a wide table is narrowed before each search."""
+        """Whether the candidates are narrowed before each search."""
         is_linear = all(learner.is_linear for learner in self.model.learners)
         return is_linear and self.rules.min_gain is None
 
     @property
     def shrinks(self) -> bool:
-        """Whether a linear machine gets a C below 1. That needs columns on one scale."""
+        """Whether a linear machine's C departs from 1. That needs columns on one scale."""
         return self.is_auto and self.scale
 
     @property
@@ -144,7 +150,7 @@ def make_procedure(options: Options, task: Task, y: np.ndarray) -> Procedure:
         seed=seed_from(options["random_state"]),
     )
     if procedure.shrinks:
-        return replace(procedure, model=with_cost(procedure.model, _SHRUNKEN_C))
+        return replace(procedure, model=with_cost(procedure.model, USUAL_COST))
     return procedure
 
 

@@ -6,13 +6,12 @@ from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
 from sklearn.ensemble import (
-    AdaBoostClassifier,
     AdaBoostRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
+from sklearn.linear_model import Ridge
+from sklearn.svm import SVC, SVR
 
 from fibe.checks import listing, one_of
 from fibe.models.estimators import (
@@ -22,6 +21,7 @@ from fibe.models.estimators import (
     NewtonLogistic,
     RescaledSVC,
 )
+from fibe.models.own_estimator import check_parameters, learner_for
 from fibe.scoring.compiled.boosted_rbf import BoostedRbfEngine
 from fibe.scoring.compiled.boosted_trees import BoostedTreesEngine
 from fibe.scoring.compiled.forest import ForestEngine
@@ -29,7 +29,7 @@ from fibe.scoring.compiled.linear_svm import LinearSvmEngine
 from fibe.scoring.compiled.logistic import LogisticEngine
 from fibe.scoring.compiled.rbf_svm import RbfEngine
 from fibe.scoring.compiled.ridge import RidgeEngine
-from fibe.scoring.model import Learner, Model, Output, final_step
+from fibe.scoring.model import Learner, Model
 from fibe.task import CLASSIFICATION, REGRESSION
 
 CONSENSUS = "consensus"
@@ -87,7 +87,8 @@ def find_model(model: Any, kind: str, argument: str = "model_name") -> Model:
             f"Choose from {listing(model_names(kind))}, or change the task."
         )
     if not isinstance(model, str):
-        return Model(" ".join(repr(model).split()), (_learner_for(model),))
+        check_parameters(model, argument)
+        return Model(" ".join(repr(model).split()), (learner_for(model),))
     name = one_of(model, model_names(kind), argument)
     if name == CONSENSUS:
         return Model(name, _LEARNERS[kind][:3])
@@ -108,29 +109,3 @@ def with_cost(model: Model, C: float) -> Model:
 
     learners = tuple(changed(each) if is_linear_machine(each) else each for each in model.learners)
     return replace(model, learners=learners)
-
-
-def _learner_for(estimator: Any) -> Learner:
-    last = final_step(estimator)
-    is_linear = isinstance(last, LinearSVC) or getattr(last, "kernel", None) == "linear"
-    return Learner(
-        type(last).__name__,
-        estimator,
-        _output_of(estimator),
-        is_linear=is_linear,
-        holds_rows=True,  # nothing is known about what it keeps
-    )
-
-
-def _output_of(estimator: Any) -> Output:
-    last = final_step(estimator)
-    if is_regressor(estimator):
-        return "value"
-    if isinstance(last, SVC | NuSVC | LinearSVC):
-        return "margin"
-    if isinstance(last, LogisticRegression):
-        return "logit"
-    # AdaBoost's probabilities all lie close to one half.
-    if hasattr(estimator, "predict_proba") and not isinstance(last, AdaBoostClassifier):
-        return "probability"
-    return "score" if hasattr(estimator, "decision_function") else "label"

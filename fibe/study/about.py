@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from fibe import __version__
-from fibe.method.screening import is_wide
 from fibe.models.catalogue import is_linear_machine
 from fibe.study.characteristics import describe_cohort
 from fibe.study.plan import Plan
@@ -64,8 +63,10 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_candidates": design.n_offered,
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
-        "machine_cost": _machine_cost(plan),
-        "is_screened": plan.procedure.screens and _is_wide(whole),
+        "machine_cost": _machine_cost(whole),
+        "min_selected": whole.selection.procedure.rules.min_selected,
+        "has_pilot": plan.procedure.has_pilot,
+        "is_screened": plan.procedure.screens,
         "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),
         "versions": {
             "fibe": __version__,
@@ -75,15 +76,10 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
     }
 
 
-def _machine_cost(plan: Plan) -> float | None:
+def _machine_cost(whole: Run) -> float | None:
     """The C of linearSVC or linearSVR, if the model has one."""
-    machines = filter(is_linear_machine, plan.procedure.model.learners)
+    machines = filter(is_linear_machine, whole.selection.procedure.model.learners)
     return next((learner.estimator.C for learner in machines), None)
-
-
-def _is_wide(whole: Run) -> bool:
-    n_candidates = len(whole.design.candidates)
-    return any(is_wide(n_candidates, len(train)) for train, _ in whole.selection.splits)
 
 
 def _loss_name(plan: Plan) -> str:

@@ -102,7 +102,7 @@ def _apparent_score(plan: Plan, whole: Run) -> float:
         scorer = SubsetScorer(design.sample, selection.splits, procedure.objective, procedure.seed)
         scores = scorer.fold_scores([design.subset_of(design.fixed + selection.voted)])[0]
     else:
-        out_of_fold = OutOfFold(design, procedure, selection)
+        out_of_fold = OutOfFold(design, selection)
         folds = out_of_fold.folds
         predictions = out_of_fold.apparent_predictions(whole.predictor.model)
         X = plan.cohort.frame[whole.predictor.columns].iloc[np.concatenate(folds.tests)]

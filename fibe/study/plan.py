@@ -25,7 +25,6 @@ from fibe.metrics import METRICS, metrics_for
 from fibe.scoring.sample import Sample
 from fibe.stats.permutation import permutation_scheme
 from fibe.study.cohort import Cohort, assemble_cohort
-from fibe.study.own_estimator import check_parameters
 from fibe.study.second_cohort import SecondCohort, assemble_second_cohort
 from fibe.task import CLASSIFICATION
 
@@ -111,9 +110,6 @@ def make_plan(arguments: Mapping[str, Any]) -> Plan:
         )
     patients = cohort.patients
     procedure = make_procedure(options, cohort.task, patients.y)
-    for learner in procedure.model.learners:
-        if learner.engine is None:
-            check_parameters(learner.estimator, "model_name")
     validation_cv = _validation_cv(arguments["validation_cv"], procedure.cv, cohort)
     splits = _validation_splits(cohort, procedure, validation_cv, arguments)
     recipe = _checked_recipe(cohort)

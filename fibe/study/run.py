@@ -92,7 +92,7 @@ def _finish(
     features = design.fixed + selection.voted
     members = cohort.layout.members(recipe.blocks)
     columns = [column for name in design.names_of(features) for column in members[name]]
-    model = fit_final_model(design, procedure, selection)
+    model = fit_final_model(design, selection)
     predictor = Predictor(recipe.restricted_to(columns), model, cohort.input_columns)
     if not len(job.test):
         return predictor, None, None

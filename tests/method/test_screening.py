@@ -1,37 +1,8 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import lars_path
 
 from fibe import FIBESelector
-from fibe.method.screening import stagewise_entrants
 from tests.cohorts import TRUE, planted
-
-
-def standard(lines):
-    return (lines - lines.mean(axis=1, keepdims=True)) / lines.std(axis=1, keepdims=True)
-
-
-def wide(seed):
-    rng = np.random.default_rng(seed)
-    lines = standard(rng.normal(size=(1000, 100)))
-    return lines, standard(([[3, -2, 1.5]] @ lines[[700, 5, 40]]) + rng.normal(size=100))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_planted_lines_enter_first_as_on_the_lasso_path(seed):
-    lines, outcomes = wide(seed)
-    on_path = lars_path(lines.T, outcomes[0], max_iter=3)[1]
-    assert set(stagewise_entrants(lines, outcomes, 30)[:3]) == set(on_path) == {700, 5, 40}
-
-
-def test_no_more_enter_than_asked():
-    assert len(stagewise_entrants(*wide(0), most=2)) == 2
-
-
-def test_few_useless_lines_enter():
-    lines = standard(np.random.default_rng(0).normal(size=(1020, 100)))
-    counts = [len(stagewise_entrants(lines[20:], noise[None], 30)) for noise in lines[:20]]
-    assert np.mean(counts) < 5
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -46,3 +17,17 @@ def test_copies_of_a_fixed_feature_do_not_crowd_out_the_rest():
     X.iloc[:, 100:] = 0.01 * X.iloc[:, 100:] + X[["a"]].to_numpy()
     selector = FIBESelector("ridge", fixed_features=["a"], n_jobs=1).fit(X, y)
     assert selector.selected_features_[:2] == TRUE
+
+
+def test_many_columns_of_one_feature_do_not_crowd_out_the_rest():
+    X, y = planted(n_rows=1500, n_columns=130, noise=0.3)
+    panel = list(X.columns[10:])
+    y += 20 * (X[panel] / X[panel].std()).sum(axis=1)
+    selector = FIBESelector("ridge", feature_groups={"panel": panel}, n_jobs=1).fit(X, y)
+    assert selector.selected_features_[:3] == ["panel", *TRUE]
+
+
+def test_units_do_not_decide_between_copies():
+    X, y = planted(n_rows=80, n_columns=60)
+    X["a in other units"], X["b in other units"] = 18.016 * X["a"], np.pi - X["b"] / 3
+    assert FIBESelector(n_jobs=1).fit(X, y).selected_features_[:2] == TRUE

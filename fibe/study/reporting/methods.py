@@ -131,8 +131,9 @@ def _selection(findings: Findings) -> list[str]:
         f"Candidates were first screened by {settings['prefilter']}."
         if settings["prefilter"]
         else "",
-        "Forward stagewise regression on each outer fold's training rows narrowed the candidates "
-        "before its search."
+        *_pilot(findings),
+        "A LASSO-type path on each outer fold's training rows narrowed the candidates before its "
+        "search."
         if findings.about["is_screened"]
         else "",
         f"The columns within each of these sets moved together: {grouped}." if grouped else "",
@@ -141,6 +142,22 @@ def _selection(findings: Findings) -> list[str]:
         + ("" if isinstance(settings["cv"], int) else splitter),
         stopping_rule(settings),
         f"The folds' lists were combined by {_VOTES[settings['voting_strictness']]}.",
+    ]
+
+
+def _pilot(findings: Findings) -> list[str]:
+    about, is_scaled = findings.about, findings.settings["scale"]
+    if not about.get("has_pilot"):
+        return []
+    settled = ["the least length of a fold's list"] if about["is_screened"] else []
+    settled += ["the linear machine's C"] if about["machine_cost"] and is_scaled else []
+    fewest = about["min_selected"]
+    return [
+        "A pilot cross-validation of ridge regressions along the least-angle path set "
+        f"{in_words(settled)}.",
+        f"Each search then took its first {counted(fewest, 'feature')} whatever they saved."
+        if fewest
+        else "",
     ]
 
 
