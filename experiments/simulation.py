@@ -122,5 +122,7 @@ SUITE = (
     Population("continuous, wide, 100 × 500", 100, 500, signal=1.5),
     Population("continuous, wide, 150 × 5,000", 150, 5000, signal=1.5),
     Population("continuous, 20 true, 300 × 50", 300, 50, signal=1.0, n_true=20),
+    Population("continuous, 15 true, 120 × 25", 120, 25, signal=1.2, n_true=15),
+    Population("continuous, 15 true, 200 × 1,000", 200, 1000, signal=2, n_true=15),
     Population("continuous, pathways, 80 × 2,000", 80, 2000, signal=2, n_true=3, n_pathways=30),
 )

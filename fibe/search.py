@@ -50,11 +50,13 @@ class Price:
 
     Attributes
     ----------
+    n_rows : float
+        How many independent rows the rows are worth.
     is_log_loss : bool
         Otherwise the loss is a typical error, whose logarithm is the log-loss up to a constant.
     """
 
-    n_rows: int
+    n_rows: float
     n_candidates: int
     is_log_loss: bool
 

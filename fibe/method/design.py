@@ -14,6 +14,7 @@ from fibe.method.features import Layout
 from fibe.method.procedure import Procedure
 from fibe.scoring.model import final_step, seeded
 from fibe.scoring.sample import Sample
+from fibe.stats.clustering import design_effect
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Design:
         What was subtracted from each column, and what it was then divided by.
     candidates : list of int
         The features that the search may choose.
+    clustering : float
+        How many rows are worth one independent row: 1 without groups.
     """
 
     sample: Sample
@@ -36,6 +39,7 @@ class Design:
     blocks: list[Subset]
     fixed: list[int]
     candidates: list[int]
+    clustering: float
 
     @property
     def n_offered(self) -> int:
@@ -78,7 +82,8 @@ def make_design(
     sample, means, spreads = standardised(Sample.of(X, y, procedure.task), procedure.scale)
     if procedure.model.needs_positive_outcome:
         sample = replace(sample, centre=0.0)
-    design = Design(sample, groups, means, spreads, names, blocks, fixed, candidates)
+    clustering = design_effect(sample.columns, sample.outcome_lines, groups) if candidates else 1.0
+    design = Design(sample, groups, means, spreads, names, blocks, fixed, candidates, clustering)
     if procedure.prefilter is None or not candidates:
         return design
     return replace(design, candidates=_prefiltered(design, procedure))

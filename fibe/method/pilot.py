@@ -5,29 +5,33 @@ where many columns measure one thing with noise. So quick ridge regressions are 
 first. They show how long a list must be, and how much shrinkage the table calls for.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtrc, ndtr
+from scipy.stats import false_discovery_control
 
 from fibe.arrays import Floats, Ints, Split, comparable
-from fibe.folds import count_units, make_nested_splits, reseeded
+from fibe.folds import make_nested_splits, reseeded
 from fibe.method.design import Design
 from fibe.method.procedure import USUAL_COST, Procedure
 from fibe.method.ridge_path import cross_validate_paths
-from fibe.method.screening import class_flags, regression_lines
+from fibe.method.screening import degrees_of_freedom, regression_lines
 from fibe.models.catalogue import with_cost
 from fibe.scoring.sample import Sample
 
-# What a shorter list may give up.
-_R2_MARGIN, _AUC_MARGIN = 0.015, 0.0075
+# What a shorter list may give up. It halves if this many columns are related to the outcome.
+_R2_MARGIN, _AUC_MARGIN, _MANY_RELATED = 0.03, 0.015, 50
 # The C that are tried, and the margins by which each must beat the others.
-_COSTS, _HANDICAPS = np.array([0.01, USUAL_COST, 1, 20]), np.array([0, 0, 2, 3])
+_COSTS, _HANDICAPS = np.array([0.01, USUAL_COST, 1, 20]), np.array([0, 0, 1, 1.5])
 # A ridge penalty of this over C shrinks standardised columns about as a linear machine does.
 _RIDGE_TIMES_COST = 0.75
-# Noise seldom gives a cross-validated R² of more than this over the number of patients.
-_LUCKY_FIT = 6.0
-# Small cohorts are split again, until about this many rows have been held out.
+# Noise seldom gives a cross-validated R² of more than this over the number of independent rows.
+_LUCKY_FIT = 10.0
+# Past this many, features must pay their way whatever the pilot finds.
+_MOST_ASKED = 40
+# Small cohorts are split again, until about this many independent rows have been held out.
 _HELD_OUT, _MOST_REPEATS = 1000, 4
 
 
@@ -40,11 +44,13 @@ def piloted(design: Design, procedure: Procedure) -> Procedure:
     lines, outcomes = regression_lines(design, rows, design.columns_of(design.candidates))
     orders, explained = cross_validate_paths(lines, outcomes, splits, _RIDGE_TIMES_COST / _COSTS)
     unexplained = outcomes.var(axis=1)
-    luck = _LUCKY_FIT * unexplained.sum() / count_units(rows, design.groups)
+    luck = _LUCKY_FIT * unexplained.sum() * design.clustering / len(rows)
     if comparable(explained.sum(axis=-1).max() - luck) <= 0:
         return procedure
     scores = comparable(_in_margins(1 - unexplained + explained, design.sample))
-    enough = int(np.argmax(scores.max(axis=0) >= scores.max() - 1))
+    n_related = _count_related(lines, outcomes, design.clustering)
+    leeway = max(1 / (1 + n_related / _MANY_RELATED), 1 / 3)
+    enough = int(np.argmax(scores.max(axis=0) >= scores.max() - leeway))
     shares = _shares_of_folds(design, [order[:enough] for order in orders])
     if procedure.shrinks:
         procedure = replace(procedure, model=with_cost(procedure.model, _cost(scores, shares)))
@@ -53,7 +59,7 @@ def piloted(design: Design, procedure: Procedure) -> Procedure:
 
 def _repeated_splits(design: Design, procedure: Procedure) -> list[Split]:
     y, cv, seed = design.sample.y, procedure.cv, procedure.seed
-    shifts = range(1, min(-(-_HELD_OUT // len(y)), _MOST_REPEATS) + 1)
+    shifts = range(1, min(math.ceil(_HELD_OUT * design.clustering / len(y)), _MOST_REPEATS) + 1)
     return [
         split
         for shift in shifts
@@ -67,10 +73,20 @@ def _in_margins(r2: Floats, sample: Sample) -> Floats:
     """R², or for classes the mean AUC that it implies of normal scores, in units of the margin."""
     if not sample.task.n_classes:
         return r2[..., 0] / _R2_MARGIN
-    variances = class_flags(sample).var(axis=1)
+    variances = sample.outcome_lines.var(axis=1)
     r2 = r2[..., variances > 0].clip(0, 1 - 1e-12)
     aucs = ndtr(np.sqrt(r2 / (1 - r2) / (2 * variances[variances > 0])))
     return aucs.mean(axis=-1) / _AUC_MARGIN
+
+
+def _count_related(lines: Floats, outcomes: Floats, clustering: float) -> int:
+    """How many lines are correlated with the outcome, at a false discovery rate of 5%.
+
+    A handful speaks for a short list, whatever noisy scores say, and hundreds for a long one.
+    """
+    freedom = degrees_of_freedom(outcomes)
+    squared_z = ((outcomes @ lines.T) ** 2).sum(axis=0) / (outcomes**2).sum() / clustering
+    return int((false_discovery_control(chdtrc(freedom, freedom * squared_z)) < 0.05).sum())
 
 
 def _shares_of_folds(design: Design, choices: list[Ints]) -> Floats:
@@ -94,6 +110,6 @@ def _cost(scores: Floats, shares: Floats) -> float:
 
 def _with_shortest_list(procedure: Procedure, shares: Floats) -> Procedure:
     """As many features as two folds name between them, since a vote drops those in dispute."""
-    fewest, rules = round((1 - (1 - shares) ** 2).sum()), procedure.rules
-    fewest = min(fewest, rules.max_selected or fewest)
+    rules, named = procedure.rules, round((1 - (1 - shares) ** 2).sum())
+    fewest = min(named, _MOST_ASKED, rules.max_selected or named)
     return replace(procedure, rules=replace(rules, min_selected=fewest))

@@ -66,8 +66,8 @@ class Procedure:
             metric = RECALIBRATED_RMSE
         return Objective(self.model, metric, self.is_auto, self.sampler)
 
-    def price(self, n_rows: int, n_candidates: int) -> Price | None:
-        """What features cost in a search on this many rows, unless `min_gain` decides."""
+    def price(self, n_rows: float, n_candidates: int) -> Price | None:
+        """What features cost on this many independent rows, unless `min_gain` decides."""
         if self.rules.min_gain is not None or not n_candidates:
             return None
         return Price(n_rows, n_candidates, is_log_loss=self.task.n_classes > 0)

@@ -49,11 +49,12 @@ def _centred(lines: Floats, split: Split) -> tuple[Floats, Floats]:
 
 
 def _path(lines: Floats, outcomes: Floats, longest: int) -> Ints:
+    hurdles = np.zeros(longest)
     if len(lines) <= _WIDEST:
-        return least_angle_order(lines, outcomes, longest)
+        return least_angle_order(lines, outcomes, hurdles)
     strengths = comparable(((outcomes @ lines.T / lines.shape[1]) ** 2).sum(axis=0))
     strongest = np.argsort(-strengths, kind="stable")[:_WIDEST]
-    return strongest[least_angle_order(lines[strongest], outcomes, longest)]
+    return strongest[least_angle_order(lines[strongest], outcomes, hurdles)]
 
 
 def _ridge_terms(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fibe.arrays import Floats, Ints, Split
-from fibe.metrics import Truth
+from fibe.metrics import Truth, by_output
 from fibe.scoring.engine import offsets
 from fibe.scoring.model import seeded
 from fibe.task import Task
@@ -45,6 +45,13 @@ class Sample:
     def targets(self) -> np.ndarray:
         """The outcome as models learn it."""
         return self.y if self.task.n_classes else (self.y - self.centre) / self.spread
+
+    @property
+    def outcome_lines(self) -> Floats:
+        """The targets as one line of numbers, or a line of 0 and 1 for each of over two classes."""
+        if not self.task.n_classes:
+            return self.targets[None]
+        return by_output(self.y == np.arange(self.task.n_classes)[:, None]).astype(float)
 
 
 @dataclass(frozen=True)

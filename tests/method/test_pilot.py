@@ -91,3 +91,20 @@ def test_what_fixed_features_explain_needs_no_further_ones():
     X = pd.DataFrame(rng.normal(size=(300, 30))).add_prefix("x")
     X["total"] = X.iloc[:, :20].sum(axis=1)
     assert len(selected(X, X["total"] + 2 * rng.normal(size=300), fixed_features=["total"])) <= 3
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("model", ["linearSVR", "ridge"])
+def test_visits_are_not_mistaken_for_further_patients(model):
+    patients = np.repeat(np.arange(40), 25)
+    tables = np.random.default_rng(0).normal(size=(10, 40, 16))[:, patients]
+    tables += 0.1 * np.random.default_rng(1).normal(size=tables.shape)
+    selector = FIBESelector(model, n_jobs=1)
+    sizes = [len(selector.fit(t[:, 1:], t[:, 0], patients).selected_features_) for t in tables]
+    assert np.mean(sizes) < 1
+
+
+def test_a_few_sites_do_not_count_as_a_few_patients():
+    X, y = many_weak_effects(np.random.default_rng(0))
+    selector = FIBESelector(n_jobs=1).fit(X[:160], y[:160], groups=np.arange(160) % 5)
+    assert selector.get_support()[:15].sum() >= 13

@@ -16,29 +16,24 @@ _EXPLAINED = 1e-9
 _TIE = 1e-9
 
 
-def least_angle_order(
-    lines: Floats, outcomes: Floats, most: int, fewest: int = 0, weakest: float = 0.0
-) -> Ints:
-    """The positions of at most `most` centred lines, for centred outcomes on the same rows.
+def least_angle_order(lines: Floats, outcomes: Floats, hurdles: Floats) -> Ints:
+    """The positions of centred lines as they enter, for centred outcomes on the same rows.
 
-    Once `fewest` are in, a line enters only if its mean squared z against the residuals, which
-    is 1 for a useless line, exceeds `weakest`.
+    The line that is k-th to enter needs a mean squared z against the residuals of more than
+    ``hurdles[k]``. That of a useless line is 1 on average.
     """
-    order = np.empty(min(most, len(lines)), dtype=np.int64)
+    order = np.empty(min(len(hurdles), len(lines)), dtype=np.int64)
     covariances = np.empty((2, len(outcomes), len(lines)))
     factor, unexplained = np.empty((len(order), len(lines))), np.empty(len(lines))
     lines, outcomes = np.ascontiguousarray(lines), np.ascontiguousarray(outcomes)
-    return order[
-        : _enter(lines, outcomes, fewest, weakest, covariances, factor, unexplained, order)
-    ]
+    return order[: _enter(lines, outcomes, hurdles, covariances, factor, unexplained, order)]
 
 
 @kernel(fast=True)
 def _enter(
     lines: Floats,
     outcomes: Floats,
-    fewest: int,
-    weakest: float,
+    hurdles: Floats,
     covariances: Floats,
     factor: Floats,
     unexplained: Floats,
@@ -47,6 +42,7 @@ def _enter(
     """Fill `order`, and return how many entered.
 
     `covariances` holds the lines' products with the residuals: now, and after least squares.
+    `top` is the squared size of that product now, which all the lines that are in share.
     """
     now, after, floor = covariances[0], covariances[1], _EXPLAINED * lines.shape[1]
     residual, still_to_fit, line, top = 0.0, 0.0, -1, 0.0
@@ -60,7 +56,7 @@ def _enter(
         if unexplained[j] > floor and strength > top * (1 + _TIE):
             line, top = j, strength
     for size in range(len(order)):
-        if line < 0 or (size >= fewest and top <= weakest * (residual + still_to_fit)):
+        if line < 0 or top <= hurdles[size] * (residual + still_to_fit):
             return size
         order[size] = line
         gain = _project_out(lines, line, size, factor, unexplained, after)
@@ -68,11 +64,8 @@ def _enter(
         for o in range(len(outcomes)):
             for j in range(len(lines)):
                 now[o, j] = after[o, j] + left * (now[o, j] - after[o, j])
-        residual, still_to_fit, top = (
-            residual - gain,
-            (still_to_fit + gain) * left**2,
-            top * left**2,
-        )
+        residual -= gain
+        still_to_fit, top = (still_to_fit + gain) * left**2, top * left**2
     return len(order)
 
 

@@ -23,6 +23,10 @@ def problem(seed, n_lines=30, n_rows=40, n_outcomes=1, shared=0.5):
     return lines, standard(signal + rng.normal(size=signal.shape))
 
 
+def first(count, lines, outcomes):
+    return least_angle_order(lines, outcomes, np.zeros(count)).tolist()
+
+
 def order_by_definition(lines, outcomes, count):
     """Move towards least squares until another line is as strong as those that are in."""
 
@@ -48,7 +52,7 @@ def test_the_order_is_scikit_learns_until_a_coefficient_changes_sign(seed, n_lin
     _, expected, path = lars_path(lines.T, outcomes[0], method="lar", max_iter=10)
     flips = (path[:, 1:] * path[:, :-1] < 0).any(axis=0)
     count = np.argmax([*flips, True])
-    assert least_angle_order(lines, outcomes, 10)[:count].tolist() == expected[:count]
+    assert first(10, lines, outcomes)[:count] == expected[:count]
 
 
 @quick
@@ -56,7 +60,7 @@ def test_the_order_is_scikit_learns_until_a_coefficient_changes_sign(seed, n_lin
 def test_the_order_follows_the_definition_for_any_number_of_outcomes(seed, n_outcomes, shared):
     lines, outcomes = problem(seed, n_outcomes=n_outcomes, shared=shared)
     expected = order_by_definition(lines, outcomes, 12)
-    assert least_angle_order(lines, outcomes, 12).tolist() == expected
+    assert first(12, lines, outcomes) == expected
 
 
 @quick
@@ -64,26 +68,26 @@ def test_the_order_follows_the_definition_for_any_number_of_outcomes(seed, n_out
 def test_constant_lines_and_later_copies_never_enter(seed):
     lines, outcomes = problem(seed, n_lines=8)
     padded = np.vstack([lines, np.zeros((1, 40)), standard(-7.3 * lines)])
-    assert sorted(least_angle_order(padded, outcomes, 17)) == list(range(8))
+    assert sorted(first(17, padded, outcomes)) == list(range(8))
 
 
 def test_no_more_enter_than_the_rows_can_tell_apart():
-    assert len(least_angle_order(*problem(0, n_lines=100, n_rows=12), most=100)) <= 11
+    assert len(first(100, *problem(0, n_lines=100, n_rows=12))) <= 11
 
 
 def test_nothing_enters_after_an_exact_fit_or_for_a_constant_outcome():
     lines, _ = problem(0)
-    assert least_angle_order(lines, 2 * lines[[7]], 10).tolist() == [7]
-    assert not len(least_angle_order(lines, np.zeros((1, 40)), 10, fewest=5))
+    assert first(10, lines, 2 * lines[[7]]) == [7]
+    assert not first(10, lines, np.zeros((1, 40)))
 
 
 @pytest.mark.parametrize("share", [0.05, 0.5])
-def test_the_threshold_lets_noise_in_as_often_as_its_distribution_says(share):
+def test_a_hurdle_lets_noise_in_as_often_as_its_distribution_says(share):
     lines = standard(np.random.default_rng(0).normal(size=(2001, 200)))
-    weakest = chi2.isf(share, 1)
-    entered = [len(least_angle_order(line[None], lines[:1], 1, 0, weakest)) for line in lines[1:]]
+    hurdles = chi2.isf([share], 1)
+    entered = [len(least_angle_order(line[None], lines[:1], hurdles)) for line in lines[1:]]
     assert np.mean(entered) == pytest.approx(share, rel=0.25)
 
 
-def test_the_fewest_enter_however_weak():
-    assert len(least_angle_order(*problem(0), most=20, fewest=6, weakest=np.inf)) == 6
+def test_the_path_ends_at_the_first_hurdle_that_is_missed():
+    assert len(least_angle_order(*problem(0), np.array([0, 0, 0, 0, 0, 0, np.inf, 0]))) == 6
