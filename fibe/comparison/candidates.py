@@ -65,7 +65,7 @@ class Candidate:
         cohort, plain = self.plan.cohort, replace(self.plan.procedure, prefilter=None)
         jobs = jobs_for("validation", cohort.patients.y, self.plan.splits)
         pairs = zip(jobs, validation.features, strict=True)
-        if all(len(kept) == prepare(cohort, plain, job)[1].n_offered for job, kept in pairs):
+        if all(len(kept) == len(prepare(cohort, plain, job)[1].offered) for job, kept in pairs):
             return math.nan
         n_candidates = len(cohort.layout.members(self.plan.recipe.blocks)) - len(
             cohort.layout.fixed

@@ -42,9 +42,9 @@ class Design:
     clustering: float
 
     @property
-    def n_offered(self) -> int:
-        """How many features there were to choose from, before any prefilter."""
-        return len(self.names) - len(self.fixed)
+    def offered(self) -> list[int]:
+        """The features that there were to choose from, before any prefilter."""
+        return [feature for feature in range(len(self.names)) if feature not in self.fixed]
 
     def columns_of(self, features: Iterable[int]) -> list[int]:
         """The columns of some features, in their order."""

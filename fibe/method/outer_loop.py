@@ -110,7 +110,7 @@ def _search_fold(
 
     if procedure.screens:
         candidates = screened(design, train, candidates, procedure.rules.min_selected)
-    price = procedure.price(len(train) / design.clustering, design.n_offered)
+    price = procedure.price(len(train) / design.clustering, len(design.offered))
     return search(losses, candidates, design.fixed, procedure.rules, price)
 
 

@@ -36,12 +36,15 @@ _HELD_OUT, _MOST_REPEATS = 1000, 4
 
 
 def piloted(design: Design, procedure: Procedure) -> Procedure:
-    """The procedure, with the shortest list and the C that suit these rows."""
+    """The procedure, with the shortest list and the C that suit these rows.
+
+    It ignores a prefilter, which has seen the rows that the pilot holds out.
+    """
     splits = _repeated_splits(design, procedure) if procedure.has_pilot else []
     if not (splits and design.candidates):
         return procedure
     rows = np.arange(len(design.sample.y))
-    lines, outcomes = regression_lines(design, rows, design.columns_of(design.candidates))
+    lines, outcomes = regression_lines(design, rows, design.columns_of(design.offered))
     orders, explained = cross_validate_paths(lines, outcomes, splits, _RIDGE_TIMES_COST / _COSTS)
     unexplained = outcomes.var(axis=1)
     luck = _LUCKY_FIT * unexplained.sum() * design.clustering / len(rows)
@@ -91,7 +94,7 @@ def _count_related(lines: Floats, outcomes: Floats, clustering: float) -> int:
 
 def _shares_of_folds(design: Design, choices: list[Ints]) -> Floats:
     """For each feature, the share of the folds that chose any of its columns."""
-    owners = design.owners_of(design.candidates)
+    owners = design.owners_of(design.offered)
     chosen = np.concatenate([np.unique(owners[columns]) for columns in choices])
     return np.bincount(chosen) / len(choices)
 

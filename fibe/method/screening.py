@@ -24,12 +24,13 @@ def screened(design: Design, rows: Ints, candidates: list[int], fewest: int) -> 
     Past the first `fewest`, columns enter until too many useless ones would do as well by luck.
     """
     columns = design.columns_of(candidates)
-    if len(columns) <= _LUCKY_COLUMNS:
+    n_offered = len(design.columns_of(design.offered))  # a prefilter keeps the luckiest
+    if n_offered <= _LUCKY_COLUMNS or not columns:
         return candidates
     lines, outcomes = regression_lines(design, rows, columns)
     counts = np.arange(min(max(fewest, len(rows) // 3, 10), len(columns)))
     lucky, freedom = np.maximum(_LUCKY_COLUMNS, _LUCKY_SHARE * counts), degrees_of_freedom(outcomes)
-    hurdles = np.where(counts < fewest, 0, chdtri(freedom, lucky / len(columns)) / freedom)
+    hurdles = np.where(counts < fewest, 0, chdtri(freedom, lucky / n_offered) / freedom)
     entrants = design.owners_of(candidates)[least_angle_order(lines, outcomes, hurdles)]
     return list(dict.fromkeys(entrants.tolist()))[:_MOST_FEATURES]
 

@@ -60,7 +60,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_rows": len(patients.y),
         "n_groups": None if patients.groups is None else len(np.unique(patients.groups)),
         "class_counts": np.bincount(patients.y).tolist() if cohort.task.n_classes else [],
-        "n_candidates": design.n_offered,
+        "n_candidates": len(design.offered),
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
         "machine_cost": _machine_cost(whole),

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LassoCV
 from sklearn.metrics import r2_score
 
@@ -108,3 +109,12 @@ def test_a_few_sites_do_not_count_as_a_few_patients():
     X, y = many_weak_effects(np.random.default_rng(0))
     selector = FIBESelector(n_jobs=1).fit(X[:160], y[:160], groups=np.arange(160) % 5)
     assert selector.get_support()[:15].sum() >= 13
+
+
+def test_a_prefilters_lucky_columns_do_not_lengthen_the_list():
+    cohorts = [planted(n_rows=150, n_columns=1500, seed=seed, noise=2) for seed in range(3)]
+    filtered, unfiltered = (
+        np.mean([len(selected(X, y, prefilter=prefilter)) for X, y in cohorts])
+        for prefilter in (SelectKBest(f_regression, k=40), None)
+    )
+    assert filtered <= unfiltered + 2
