@@ -65,6 +65,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "loss": _loss_name(plan),
         "machine_cost": _machine_cost(whole),
         "min_selected": whole.selection.procedure.rules.min_selected,
+        "design_effect": design.clustering,
         "has_pilot": plan.procedure.has_pilot,
         "is_screened": plan.procedure.screens,
         "cohort": describe_cohort(plan, whole.recipe, whole.predictor.columns),

@@ -11,6 +11,7 @@ from fibe.voting import counts
 
 _WIDTH = 88
 _MOST_LEFT_OUT = 12
+_LONG_LIST = 15
 
 
 def summary_text(findings: Findings) -> str:
@@ -69,6 +70,12 @@ def _features(findings: Findings) -> list[str]:
             f"  Stability {findings.stability.estimate:.2f} (1: the same list in every validation "
             "run; 0: random lists)"
         )
+    is_long = min(findings.about.get("min_selected", 0), len(record.voted)) > _LONG_LIST
+    if is_long and not findings.settings["max_selected"]:
+        lines += [
+            "  The list is long because shorter ones predicted worse in a pilot.",
+            "  To cap it, set max_selected (in a terminal, --max-selected).",
+        ]
     return lines
 
 

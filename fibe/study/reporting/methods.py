@@ -122,7 +122,7 @@ def _balancing(balance: bool | str) -> str:
 
 def _selection(findings: Findings) -> list[str]:
     settings, versions = findings.settings, findings.about["versions"]
-    n_outer = _n_outer_folds(findings)
+    n_outer, effect = _n_outer_folds(findings), findings.about.get("design_effect", 1)
     grouped = in_words(list(settings["feature_groups"]))
     splitter = f" Outer and inner folds came from {settings['cv']}."
     return [
@@ -141,6 +141,9 @@ def _selection(findings: Findings) -> list[str]:
         f"{_loss(findings)} in an inner cross-validation."
         + ("" if isinstance(settings["cv"], int) else splitter),
         stopping_rule(settings),
+        f"To allow for grouped rows, deviance was divided by a design effect of {effect:.1f}."
+        if effect >= 1.05 and settings["min_gain"] is None
+        else "",
         f"The folds' lists were combined by {_VOTES[settings['voting_strictness']]}.",
     ]
 

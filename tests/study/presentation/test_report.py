@@ -166,11 +166,27 @@ def test_a_model_that_is_not_linear_has_no_equation(name):
         ("one split", "a single split that held out 60 rows"),
         ("empty", "by more than 90%"),
         ("messy", "single imputation"),
+        ("machine", "the least length of a fold's list and the linear machine's C."),
     ],
 )
 def test_methods_follow_the_settings(name, phrase):
     assert phrase in " ".join(summary_of(name)["methods"])
     assert phrase not in " ".join(summary_of("binary")["methods"])
+
+
+def test_methods_give_the_design_effect_of_copied_rows():
+    copies = np.repeat(np.arange(60), 3)
+    result = run(X.iloc[copies].to_numpy(), SIGNAL[copies], model_name="ridge", groups=copies)
+    assert "a design effect of 3.0." in " ".join(
+        full_summary(Appraisal(result.findings))["methods"]
+    )
+
+
+def test_a_long_list_comes_with_its_reason_and_a_remedy():
+    features = np.random.default_rng(0).normal(size=(200, 25))
+    outcome = features[:, :22].sum(axis=1)
+    assert "set max_selected" in str(run(features, outcome, model_name="ridge", nFold=2))
+    assert "set max_selected" not in str(study("regression"))
 
 
 def test_folds_and_cohorts_of_one_patient_are_not_shown():
