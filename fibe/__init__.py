@@ -4,7 +4,7 @@ import gc
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each public name loads its module on first use, so `import fibe` stays quick.
 _HOMES = {
