@@ -30,11 +30,13 @@ def cross_validate_paths(
     longest = min(len(lines), _LONGEST, max(2 * len(splits[0][0]) // 3, 1))
     orders, sums = [], np.zeros((2, len(penalties), longest + 1, len(outcomes)))
     for split in splits:
-        (known, new), (target, truth) = _centred(lines, split), _centred(outcomes, split)
-        order = _path(known, target, longest)
+        target, truth = _centred(outcomes, split)
+        strongest = _strongest(lines, split[0], target)
+        known, new = _centred(lines[strongest], split)
+        order = least_angle_order(known, target, hurdles=np.zeros(longest))
         terms = _ridge_terms((known[order], target), (new[order], truth), penalties)
         sums[:, :, 1 : len(order) + 1] += terms
-        orders.append(order)
+        orders.append(strongest[order])
     with_truth, squares = sums.cumsum(axis=2) / sum(len(test) for _, test in splits)
     slopes = (with_truth / np.where(squares, squares, 1)).clip(0, STEEPEST_LINE)
     return RidgePaths(orders, slopes * (2 * with_truth - slopes * squares))
@@ -48,13 +50,15 @@ def _centred(lines: Floats, split: Split) -> tuple[Floats, Floats]:
     return known, new - means
 
 
-def _path(lines: Floats, outcomes: Floats, longest: int) -> Ints:
-    hurdles = np.zeros(longest)
+def _strongest(lines: Floats, train: Ints, target: Floats) -> Ints:
+    """The lines that covary most with a centred target on the training rows, in table order."""
     if len(lines) <= _WIDEST:
-        return least_angle_order(lines, outcomes, hurdles)
-    strengths = comparable(((outcomes @ lines.T / lines.shape[1]) ** 2).sum(axis=0))
-    strongest = np.argsort(-strengths, kind="stable")[:_WIDEST]
-    return strongest[least_angle_order(lines[strongest], outcomes, hurdles)]
+        return np.arange(len(lines))
+    padded = np.zeros((len(target), lines.shape[1]))
+    padded[:, train] = target / len(train)
+    # einsum, unlike BLAS, starts no threads to compete with the other runs.
+    strengths = comparable((np.einsum("on,ln->ol", padded, lines) ** 2).sum(axis=0))
+    return np.sort(np.argsort(-strengths, kind="stable")[:_WIDEST])
 
 
 def _ridge_terms(
