@@ -31,10 +31,12 @@ class BoostedRbfEngine:
     """`AdaBoostRegressor(SVR())`, or `AdaBoostClassifier` over an SVC with weights of mean 1.
 
     Where the first classifier is no better than chance, every class present gets a decision of 0.
+    A row on a machine's boundary, or an intercept that its problem leaves open, changes every later
+    round. From there on, scikit-learn's own result depends on the order of the rows.
     """
 
-    def __init__(self, fits: Fits) -> None:
-        self._fits = fits
+    def __init__(self, fits: Fits, n_rounds: int = N_ROUNDS) -> None:
+        self._fits, self._n_rounds = fits, n_rounds
         self._points = find_points(fits)
         self._room = make_kernel(self._points, len(fits.columns))
         self._dual = make_dual(self._room, fits.n_classes)
@@ -55,11 +57,12 @@ class BoostedRbfEngine:
         fits = self._fits
         task = (self._room, self._dual, fits.columns, subset, self._points, fit)
         if fits.n_classes:
-            votes, present = _boost_classifiers(*task, fits.n_classes)
+            votes, present = _boost_classifiers(*task, fits.n_classes, self._n_rounds)
             decisions = np.empty((fits.n_outputs, votes.shape[1]))
             samme_decision(votes, present, decisions)
             return decisions
-        return _boost_regressors(*task, self._arrivals) + self._points.centres[fit]
+        arrivals = self._arrivals[: self._n_rounds]
+        return _boost_regressors(*task, arrivals) + self._points.centres[fit]
 
 
 @subroutine(fast=False)
@@ -99,7 +102,7 @@ def _boost_regressors(
     predictions, says = np.empty((len(of_queries), N_ROUNDS)), np.empty(N_ROUNDS)
     weights[:] = 1 / n
     kept = 0
-    for turn in range(N_ROUNDS):
+    for turn in range(len(arrivals)):
         draw_bootstrap(weights, arrivals[turn], draws)
         _add_by_point(draws, of_rows, 1.0, costs)
         shape = reset_kernel(room, columns, subset, rows, costs, room.entries)
@@ -130,6 +133,7 @@ def _boost_classifiers(
     points: Points,
     fit: int,
     n_classes: int,
+    n_rounds: int,
 ) -> tuple[Floats, Flags]:
     """The summed say for each class and query, and the classes that the fit holds."""
     room, dual = as_pointers(kernel_room), as_pointers(dual_room)
@@ -146,7 +150,7 @@ def _boost_classifiers(
     weights[:] = 1 / n
     counts = points.counts[points.starts[fit] :][: len(costs)]
     shape = reset_kernel(room, columns, subset, rows, counts, room.entries)
-    for _ in range(N_ROUNDS):
+    for _ in range(n_rounds):
         _add_by_point(weights, of_rows, float(n), costs)
         _play_pairs(room, shape, dual, targets, costs, present, wins)
         _pick_winners(wins, labels)
