@@ -113,6 +113,7 @@ SUITE = (
     Population("classes, interaction, 500 × 30", 500, 30, 0.4, has_interaction=True),
     Population("classes, 20 true, 300 × 50", 300, 50, 0.5, n_true=20),
     Population("classes, pathways, 80 × 2,000", 80, 2000, 0.4, signal=3, n_true=3, n_pathways=30),
+    Population("continuous, 40 × 10", 40, 10, signal=1.5),
     Population("continuous, 200 × 30", 200, 30, signal=1.0),
     Population("continuous, weak, 500 × 30", 500, 30, signal=0.5),
     Population("continuous, correlated, 300 × 50", 300, 50, signal=1.0, correlation=0.8),

@@ -24,11 +24,10 @@ from fibe.scoring.sample import Sample
 # What a shorter list may give up. It halves if this many columns are related to the outcome.
 _R2_MARGIN, _AUC_MARGIN, _MANY_RELATED = 0.03, 0.015, 50
 # The C that are tried, and the margins by which each must beat the others.
-_COSTS, _HANDICAPS = np.array([0.01, USUAL_COST, 1, 20]), np.array([0, 0, 1, 1.5])
+_COSTS = np.array([0.01, USUAL_COST, 0.2, 1, 20])
+_HANDICAPS = np.array([0, 0, 0.25, 1.25, 1.75])
 # A ridge penalty of this over C shrinks standardised columns about as a linear machine does.
 _RIDGE_TIMES_COST = 0.75
-# Noise seldom gives a cross-validated R² of more than this over the number of independent rows.
-_LUCKY_FIT = 10.0
 # Past this many, features must pay their way whatever the pilot finds.
 _MOST_ASKED = 40
 # Small cohorts are split again, until about this many independent rows have been held out.
@@ -47,7 +46,7 @@ def piloted(design: Design, procedure: Procedure) -> Procedure:
     lines, outcomes = regression_lines(design, rows, design.columns_of(design.offered))
     orders, explained = cross_validate_paths(lines, outcomes, splits, _RIDGE_TIMES_COST / _COSTS)
     unexplained = outcomes.var(axis=1)
-    luck = _LUCKY_FIT * unexplained.sum() * design.clustering / len(rows)
+    luck = _lucky_r2(len(rows) / design.clustering, len(lines)) * unexplained.sum()
     if comparable(explained.sum(axis=-1).max() - luck) <= 0:
         return procedure
     scores = comparable(_in_margins(1 - unexplained + explained, design.sample))
@@ -70,6 +69,11 @@ def _repeated_splits(design: Design, procedure: Procedure) -> list[Split]:
             reseeded(cv, shift, seed), procedure.task, y, design.groups, seed + shift
         )
     ]
+
+
+def _lucky_r2(n_rows: float, n_columns: int) -> float:
+    """The cross-validated R² that noise seldom exceeds. In simulations it levels off with width."""
+    return min(2 + 2 * math.log(n_columns), 10) / n_rows
 
 
 def _in_margins(r2: Floats, sample: Sample) -> Floats:

@@ -65,6 +65,13 @@ def test_noise_seldom_gives_a_feature():
     assert np.mean([bool(selected(table[:, 1:], table[:, 0])) for table in tables]) <= 0.35
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_small_narrow_cohort_keeps_most_of_its_weak_effects():
+    tables = np.random.default_rng(0).normal(size=(40, 60, 5))
+    sizes = [len(selected(t[:, 1:], t[:, 1:].sum(axis=1) + 4 * t[:, 0])) for t in tables]
+    assert np.mean(sizes) > 0.55 * 4
+
+
 def test_a_cap_overrules_the_pilot():
     X, y = many_weak_effects(np.random.default_rng(0))
     selector = FIBESelector(max_selected=4, n_jobs=1).fit(X[:300], y[:300])
