@@ -161,7 +161,7 @@ def main():
     parser.add_argument("--draws", type=int, default=10, help="of each simulated cohort")
     parser.add_argument("--repeats", type=int, default=3, help="of a real table's folds")
     parser.add_argument("--rival-draws", type=int, default=1, help="on which the slow methods run")
-    parser.add_argument("--first-seed", type=int, default=4000, help="lower ones set the defaults")
+    parser.add_argument("--first-seed", type=int, default=6000, help="lower ones set the defaults")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     sources = [(simulated, population, options.draws) for population in SUITE]

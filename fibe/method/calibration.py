@@ -17,7 +17,7 @@ from fibe.method.final_model import FinalModel, Member, Predictions, calibrated
 from fibe.method.outer_loop import Selection
 from fibe.method.procedure import Procedure
 from fibe.metrics import STEEPEST_LINE, Metric, Shares, best_slope, by_output
-from fibe.models.catalogue import is_linear_machine
+from fibe.models.huber import HuberRidge
 from fibe.scoring.compiled.logistic import WIDEST_NEWTON
 from fibe.scoring.compiled.sigmoid import fit_sigmoids, smoothed_targets
 from fibe.scoring.cross_fit import CrossFit
@@ -33,7 +33,7 @@ class OutOfFold:
 
     def __init__(self, design: Design, selection: Selection) -> None:
         sample, procedure = design.sample, selection.procedure
-        self.procedure, self.learners = procedure, procedure.model.learners
+        self.procedure, self.learners = procedure, procedure.final_learners
         self.voted = design.subset_of(design.fixed + selection.voted)
         self.folds = make_folds(sample, selection.splits, procedure.sampler, procedure.seed)
         self.own_lists: list[Subset] = []
@@ -50,7 +50,7 @@ class OutOfFold:
         """The model with its members' calibration, and with the threshold that suits them."""
         members, outputs = list(model.members), []
         for at, learner in enumerate(self.learners):
-            if model.task.n_classes or (self.procedure.shrinks and is_linear_machine(learner)):
+            if model.task.n_classes or isinstance(learner.estimator, HuberRidge):
                 by_subset = self._outputs(learner, [self.voted, *self.own_lists])
                 members[at] = self._calibrated_member(members[at], by_subset)
                 outputs.append(by_subset[self.voted])

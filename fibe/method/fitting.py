@@ -57,7 +57,7 @@ def _fit_members(sample: Sample, procedure: Procedure, columns: list[int]) -> li
             learner.name, learner.output, _fit_estimators(learner, procedure, X, targets), present,
             *line, is_linear=learner.is_linear, holds_rows=learner.holds_rows,
         )
-        for learner in procedure.model.learners
+        for learner in procedure.final_learners
     ]  # fmt: skip
 
 

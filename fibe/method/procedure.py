@@ -19,9 +19,15 @@ from fibe.metrics import (
     check_metric_suits,
     find_metric,
 )
-from fibe.models.catalogue import find_model, is_linear_machine, kind_of_model, with_cost
+from fibe.models.catalogue import (
+    find_model,
+    is_linear_machine,
+    kind_of_model,
+    with_cost,
+    with_huber_loss,
+)
 from fibe.scoring.custom import check_scorer
-from fibe.scoring.model import Model, is_selector
+from fibe.scoring.model import Learner, Model, is_selector
 from fibe.scoring.sample import Sample, check_sampler
 from fibe.scoring.scorer import Objective
 from fibe.search import Price, Rules
@@ -88,6 +94,12 @@ class Procedure:
     def shrinks(self) -> bool:
         """Whether a linear machine's C departs from 1. That needs columns on one scale."""
         return self.is_auto and self.scale
+
+    @property
+    def final_learners(self) -> tuple[Learner, ...]:
+        """What is fitted to the voted features."""
+        learners = self.model.learners
+        return tuple(map(with_huber_loss, learners)) if self.shrinks else learners
 
     @property
     def n_stages(self) -> int:

@@ -21,6 +21,7 @@ from fibe.models.estimators import (
     NewtonLogistic,
     RescaledSVC,
 )
+from fibe.models.huber import HuberRidge
 from fibe.models.own_estimator import check_parameters, learner_for
 from fibe.scoring.compiled.boosted_rbf import BoostedRbfEngine
 from fibe.scoring.compiled.boosted_trees import BoostedTreesEngine
@@ -33,6 +34,8 @@ from fibe.scoring.model import Learner, Model
 from fibe.task import CLASSIFICATION, REGRESSION
 
 CONSENSUS = "consensus"
+# A final fit's penalty is this over C: about a quarter of the shrinkage that suits a search.
+_FINAL_PENALTY_TIMES_COST = 0.2
 
 # The first three of each kind make up its consensus.
 _LEARNERS = {
@@ -109,3 +112,11 @@ def with_cost(model: Model, C: float) -> Model:
 
     learners = tuple(changed(each) if is_linear_machine(each) else each for each in model.learners)
     return replace(model, learners=learners)
+
+
+def with_huber_loss(learner: Learner) -> Learner:
+    """linearSVR as it is fitted once the features are chosen. Other learners stay as they are."""
+    if not isinstance(learner.estimator, LinearMachineRegressor):
+        return learner
+    estimator = HuberRidge(_FINAL_PENALTY_TIMES_COST / learner.estimator.C)
+    return replace(learner, estimator=estimator, engine=None)

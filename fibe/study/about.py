@@ -8,6 +8,7 @@ import numpy as np
 
 from fibe import __version__
 from fibe.models.catalogue import is_linear_machine
+from fibe.models.huber import HuberRidge
 from fibe.study.characteristics import describe_cohort
 from fibe.study.plan import Plan
 from fibe.study.run import Run
@@ -64,6 +65,7 @@ def describe_study(plan: Plan, whole: Run) -> dict[str, Any]:
         "n_parameters": len(design.sample.columns),
         "loss": _loss_name(plan),
         "machine_cost": _machine_cost(whole),
+        "huber_penalty": _huber_penalty(whole),
         "min_selected": whole.selection.procedure.rules.min_selected,
         "design_effect": design.clustering,
         "has_pilot": plan.procedure.has_pilot,
@@ -81,6 +83,12 @@ def _machine_cost(whole: Run) -> float | None:
     """The C of linearSVC or linearSVR, if the model has one."""
     machines = filter(is_linear_machine, whole.selection.procedure.model.learners)
     return next((learner.estimator.C for learner in machines), None)
+
+
+def _huber_penalty(whole: Run) -> float | None:
+    """The ridge penalty of linearSVR's final fit, if that has Huber's loss."""
+    estimators = (learner.estimator for learner in whole.selection.procedure.final_learners)
+    return next((each.alpha for each in estimators if isinstance(each, HuberRidge)), None)
 
 
 def _loss_name(plan: Plan) -> str:

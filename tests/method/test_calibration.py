@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 from fibe.method.calibration import best_threshold
@@ -75,3 +75,14 @@ def test_the_event_is_predicted_from_the_threshold_up(options):
 def test_a_linear_machines_shrinkage_is_undone():
     X, y = planted(n_rows=200)
     assert np.polyfit(study(X, y).predictedScore, y, 1)[0] == pytest.approx(1, abs=0.1)
+
+
+def test_the_default_model_uses_a_small_cohort_about_as_well_as_least_squares():
+    ours, theirs = [], []
+    for seed in range(30):
+        X, y = planted(n_rows=530, n_columns=2, seed=seed, noise=1)
+        result = study(X[:30], y[:30], fixed_features=["a"])
+        least_squares = LinearRegression().fit(X[:30], y[:30])
+        ours.append(metrics.r2_score(y[30:], result.predict(X[30:])))
+        theirs.append(metrics.r2_score(y[30:], least_squares.predict(X[30:])))
+    assert np.mean(ours) > np.mean(theirs) - 0.015

@@ -9,6 +9,8 @@ import pytest
 from imblearn.over_sampling import SMOTE
 from imblearn.under_sampling import RandomUnderSampler
 
+from fibe.models.huber import HuberRidge
+from fibe.scoring.sklearn_engine import SklearnEngine
 from fibe.voting import VOTES
 from tests.cohorts import planted
 from tests.study.quick import study
@@ -138,11 +140,16 @@ def assert_prediction_shape(listed, n_entries, case):
 CASES = [*covering(REGRESSION | COMMON), *covering(CLASSES | COMMON)]
 
 
+def engine_for_final_fits_only(fits, estimator, output):
+    assert isinstance(estimator, HuberRidge), "a named model's search must be compiled"
+    return SklearnEngine(fits, estimator, output)
+
+
 @pytest.mark.parametrize(
     "case", CASES, ids=[f"{at}-{case['model_name']}" for at, case in enumerate(CASES)]
 )
 def test_the_options_run_together(case, monkeypatch, tmp_path, capfd):
-    monkeypatch.setattr("fibe.scoring.cross_fit.SklearnEngine", None)
+    monkeypatch.setattr("fibe.scoring.cross_fit.SklearnEngine", engine_for_final_fits_only)
     monkeypatch.chdir(tmp_path)
     arguments, fixed_names = arguments_for(case)
     before = copy.deepcopy(arguments)

@@ -181,7 +181,14 @@ def _final_model(findings: Findings) -> list[str]:
         constant = "prevalence" if findings.task.n_classes else "mean"
         return [f"No feature was kept, so the final model predicts the {constant}."]
     fitted = "The final model was fitted to all rows, on the features kept."
-    if cost := findings.about["machine_cost"]:
+    cost = findings.about["machine_cost"]
+    if penalty := findings.about.get("huber_penalty"):
+        fitted += (
+            f" The linear machine had C = {cost:g} in the search. Its final coefficients minimised "
+            "Huber's loss, bent at twice the mean absolute error of ridge regression, with a ridge "
+            f"penalty of {penalty:.3g}."
+        )
+    elif cost:
         fitted += f" The linear machine had C = {cost:g}, as in the search."
     is_auto = settings["search_loss"] == "auto"
     allowance = (

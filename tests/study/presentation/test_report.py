@@ -174,6 +174,13 @@ def test_methods_follow_the_settings(name, phrase):
     assert phrase not in " ".join(summary_of("binary")["methods"])
 
 
+@pytest.mark.parametrize(("search_loss", "is_huber"), [("auto", True), ("metric", False)])
+def test_methods_name_the_loss_of_the_final_fit(search_loss, is_huber):
+    result = run(X, SIGNAL, model_name="linearSVR", search_loss=search_loss)
+    methods = " ".join(full_summary(Appraisal(result.findings))["methods"])
+    assert ("Huber's loss" in methods) == is_huber
+
+
 def test_methods_give_the_design_effect_of_copied_rows():
     copies = np.repeat(np.arange(60), 3)
     result = run(X.iloc[copies].to_numpy(), SIGNAL[copies], model_name="ridge", groups=copies)
