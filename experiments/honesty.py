@@ -121,7 +121,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--cohorts", type=int, help="per setting")
-    parser.add_argument("--first-seed", type=int, default=4000)
+    parser.add_argument("--first-seed", type=int, default=6000)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     for part in options.only:

@@ -1,8 +1,8 @@
 """Intervals that a score's interval must also span.
 
 The spread of fold scores misses three things. Stratified folds all have the same prevalence, so
-they hide its sampling error. Folds can agree exactly, say when none predicts a rare event. And
-R² is too low in every small fold, because the fold's own mean is hard to beat.
+they hide its sampling error. A few folds can agree by luck, or because none predicts a rare event.
+And R² is too low in every small fold, because the fold's own mean is hard to beat.
 """
 
 import numpy as np
@@ -50,7 +50,8 @@ def guards(
     if metric.is_row_mean:
         singly = Truth(y, np.arange(len(y) + 1), n_classes)
         terms = metric.by_fold(singly, predictions.read(metric.reads))
-        margin = _prevalence_margin(terms, y, n_units)
+        by_patients = Z_95 * float(np.sqrt(terms.var() / n_units))
+        margin = max(by_patients, _prevalence_margin(terms, y, n_units))
         intervals.append(Interval(score - margin, score + margin))
     if metric.from_shares:
         intervals.append(_from_confusion(metric, y, predictions.predicted, n_classes, n_units))

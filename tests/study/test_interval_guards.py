@@ -31,6 +31,17 @@ def test_the_brier_guard_spans_the_scores_at_plausible_prevalences():
         assert guard.low < prevalence * (1 - risk) ** 2 + (1 - prevalence) * risk**2 < guard.high
 
 
+def test_folds_that_agree_by_luck_leave_the_patients_own_sampling_error():
+    risks = np.random.default_rng(0).uniform(0.05, 0.95, N)
+    y, labels = np.arange(N) % 2, (risks > 0.5).astype(int)
+    losses = -stats.bernoulli.logpmf(y, risks)
+    predictions = Predictions(labels, risks[None], labels[None], risks[None, None])
+    score = Estimate(*[losses.mean()] * 3)
+    (guard,) = guards(METRICS["LogLoss"], score, y, np.arange(N), predictions)
+    expected = stats.norm.interval(0.95, losses.mean(), stats.sem(losses))
+    assert guard == pytest.approx(expected, abs=1e-3)
+
+
 def test_no_event_caught_of_twenty_leaves_room_for_some():
     most_sensitive = stats.beta(0.5, N_EVENTS + 0.5).ppf(0.975)
     guard = guard_for_a_constant_risk("BalancedAccuracy")
