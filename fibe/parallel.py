@@ -4,7 +4,7 @@ import copy
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, TypeVar
@@ -131,9 +131,15 @@ class Workers:
         # Dask would move a large bare argument to one worker and lose it with that worker.
         # Inside a tuple it travels with its task.
         calls = (delayed(_run)(signal, i, function, task) for i, task in enumerate(tasks))
+        results = None
         try:
-            for done in pool(calls):
+            results = pool(calls)
+            for done in results:
                 self.advance(int(counted))
                 yield done
         finally:
             signal.stop = True
+            # joblib warns of unused results if its generator is dropped, but not if it fails.
+            if results is not None:
+                with suppress(Abandoned):
+                    results.throw(Abandoned())

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,23 @@ def test_a_failure_ends_the_other_tasks():
     with pytest.raises(KeyError):
         Workers(2, threads=True).map(lambda task: task(), [(endless,), (failing,)])
     assert ended.wait(60)
+
+
+@pytest.mark.parametrize("threads", [True, False], ids=["threads", "processes"])
+@pytest.mark.parametrize("error", [KeyboardInterrupt, OSError])
+@pytest.mark.parametrize("place", ["caller", "bar"])
+def test_an_error_between_results_is_all_that_is_said(place, error, threads, monkeypatch, recwarn):
+    def fail(*_):
+        raise error
+
+    workers = Workers(2, threads=threads)
+    if place == "bar":
+        monkeypatch.setattr(workers, "advance", fail)
+    with pytest.raises(error):
+        for _ in workers.as_completed(time.sleep, [(0.02,)] * 5000):
+            fail()
+    assert not [str(warning.message) for warning in recwarn]
+    assert Workers(2, threads=threads).map(abs, [(-1,), (-2,)]) == [1, 2]
 
 
 @pytest.mark.parametrize(
